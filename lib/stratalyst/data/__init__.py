@@ -1,0 +1,1 @@
+"""Readers, matching, the named cohorts and the simulators."""

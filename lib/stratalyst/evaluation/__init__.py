@@ -1,0 +1,1 @@
+"""Held-out validation, controls, covariates and subtype markers."""

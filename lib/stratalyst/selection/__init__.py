@@ -1,0 +1,1 @@
+"""SVM-RFE, its ensembles, and the stability of gene signatures."""

@@ -1,0 +1,1 @@
+"""Network-based stratification, the generator, and Catalysis Clustering."""

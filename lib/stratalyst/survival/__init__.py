@@ -1,0 +1,1 @@
+"""Kaplan-Meier curves, the survival curve measure, log-rank and concordance."""

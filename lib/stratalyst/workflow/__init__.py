@@ -1,0 +1,1 @@
+"""Parameters, run folders, the papermill runner and the command line."""
