@@ -1,6 +1,8 @@
 """Settings and fixtures for the whole suite."""
 
 import os
+from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -13,3 +15,32 @@ settings.load_profile("quick")
 def unavailable():
     """Skip for want of public data, except where STRATALYST_REQUIRE_DATA says that it must be there."""
     return pytest.fail if os.environ.get("STRATALYST_REQUIRE_DATA") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def named_cohort(unavailable):
+    """``named_cohort("ovarian")``: a named cohort, loaded once and shared, so tests must not change it."""
+    from stratalyst.data.downloads import DownloadError
+    from stratalyst.data.named import load_cohort
+
+    @cache
+    def attempt(name):
+        try:
+            return load_cohort(name)
+        except DownloadError as error:
+            return str(error)
+
+    def load(name):
+        cohort = attempt(name)
+        return unavailable(cohort) if isinstance(cohort, str) else cohort
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def formats(unavailable):
+    """The folder of real files in users' formats, which lies beside the one that STRATALYST_DATA names."""
+    data = os.environ.get("STRATALYST_DATA")
+    if not data or not (folder := Path(data).expanduser().resolve().parent / "formats").is_dir():
+        unavailable("there is no folder of real sample files at $STRATALYST_DATA/../formats")
+    return folder

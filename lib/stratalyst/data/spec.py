@@ -1,0 +1,171 @@
+"""The ``data:`` section of a parameter file. It imports nothing slow, so that it is checked at once."""
+
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from stratalyst.data import layout
+from stratalyst.errors import InputError
+
+MUTATION_COHORTS = ("ovarian", "lung", "uterine", "bladder", "head_neck", "glioma", "demo")
+EXPRESSION_COHORTS = ("leukemia", "colon", "lymphoma", "prostate", "srbct", "demo_expression")
+NETWORKS = {"humannet": "HumanNet90_Symbol.txt", "cancer_subnetwork": "CancerSubnetwork.txt"}
+DEFAULT_NETWORK = "cancer_subnetwork"
+
+_listed = BeforeValidator(lambda value: value if isinstance(value, list | tuple | set) else [value])
+# YAML reads `no` as false and `007` as 7. The types are kept, so that matching can allow for that.
+Value = bool | int | float | str
+Values = Annotated[list[Value], _listed, Field(min_length=1)]
+Unit = Literal["days", "weeks", "months", "years"]
+Orientation = Literal["genes_in_rows", "genes_in_columns"]
+Mark = Literal[".", ","]
+
+_PATHS = ("mutations", "survival", "samples", "network_info", "expression", "labels", "annotation", "genes")
+_ONLY_FOR = {
+    "mutations": "mutations survival samples network network_info min_score endpoint time_column "
+    "status_column time_unit event_values gene_column class_column variant_classes gene_aliases",
+    "expression": "expression labels label_column groups annotation symbol_column transform min_cpm",
+}
+_FOR_NAMED = (
+    "cohort keep genes endpoint network network_info min_score gene_aliases transform min_cpm annotation "
+    "symbol_column sheets decimal"
+)
+
+
+def check_cohort(name: str) -> str:
+    """The name of a named cohort, or an error that offers the nearest one."""
+    known = MUTATION_COHORTS + EXPRESSION_COHORTS
+    if name not in known:
+        hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(name.lower(), known, n=1))
+        raise InputError(f"There is no cohort named {name!r}.{hint} The cohorts are {', '.join(known)}.")
+    return name
+
+
+def _option(description: str) -> Any:
+    return Field(default=None, description=description)
+
+
+class DataSpec(BaseModel):
+    """Where a cohort comes from, and how to read its files where they do not say so themselves."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    cohort: str | None = _option(f"A named cohort: {', '.join(MUTATION_COHORTS + EXPRESSION_COHORTS)}.")
+
+    mutations: Path | None = _option(
+        "A MAF, a folder of them, a cBioPortal study, a Xena table, a patient-gene list or a 0/1 matrix."
+    )
+    survival: Path | None = _option("The clinical table (CSV, TSV or xlsx). A cBioPortal study has its own.")
+    samples: Path | None = _option(
+        "A table of the sequenced samples and their patients. A cBioPortal study has its own."
+    )
+    network: str | None = _option(
+        f"An edge list, SIF, GraphML or STRING links file, or a built-in network: {', '.join(NETWORKS)}. "
+        f"By default a named cohort's own, else {DEFAULT_NETWORK}."
+    )
+    network_info: Path | None = _option("STRING's protein info file, if it is not beside the links file.")
+    min_score: float | None = _option(
+        "Keep edges of at least this score. By default 700 of 1,000 for STRING links, else every edge."
+    )
+    endpoint: str = Field(default="OS", description="The outcome: OS, PFI, DFS or another in the table.")
+    patient_column: str | None = _option("The id column of the survival or label table.")
+    time_column: str | None = _option("The survival table's column of times.")
+    status_column: str | None = _option("The survival table's column that says who had the event.")
+    time_unit: Unit | None = _option("The unit of the times. By default the one in the column's name.")
+    event_values: Values | None = _option("The status codes that mean an event; the others mean censored.")
+    sample_column: str | None = _option("The mutation table's column of sample or patient ids.")
+    gene_column: str | None = _option("The mutation table's column of genes.")
+    class_column: str | None = _option("The mutation table's column of variant classes.")
+    variant_classes: Annotated[list[str], _listed] | None = _option(
+        "The variant classes that count as mutations: `non_silent` (the default), `all`, or class names."
+    )
+    gene_aliases: bool | None = _option(
+        "Match Entrez ids and old symbols by NCBI's table: true insists, false never does. By default it "
+        "is used, and if it cannot be fetched the account says so."
+    )
+
+    expression: Path | None = _option("An expression matrix: CSV, TSV, xlsx, GCT or a GEO series matrix.")
+    labels: Path | None = _option("A table of samples and classes, or a CLS file. GEO files have their own.")
+    label_column: str | None = _option("The column, or GEO characteristic, that holds the classes.")
+    groups: str | None = _option("The column that names each sample's patient, to keep a patient's together.")
+    annotation: Path | None = _option("A table of probes and their gene symbols, such as a GEO platform.")
+    symbol_column: str | None = _option("The annotation table's column of symbols.")
+    transform: Literal["none", "log2", "log_cpm"] | None = _option(
+        "log2(x + 1), log2(counts per million + 1), or none. Raw counts stop the run until this is set."
+    )
+    min_cpm: float = Field(
+        default=1.0, ge=0, description="log_cpm keeps genes that reach this in a tenth of the samples."
+    )
+
+    keep: dict[str, Values] = Field(
+        default={}, description="Keep the patients with one of the listed values in each clinical column."
+    )
+    genes: Path | Annotated[list[str], Field(min_length=1)] | None = _option(
+        "Restrict the cohort to these genes: a list, or a file with one a line."
+    )
+    orientation: Orientation | None = _option("Which way round a matrix is, if its names do not show it.")
+    decimal: Mark | None = _option("The decimal mark, where a number like 1,234 could be read two ways.")
+    sheets: dict[Literal["mutations", "survival", "network", "expression", "labels"], str] = Field(
+        default={}, description="The sheet to read from each workbook. By default the first with a table."
+    )
+
+    @field_validator("cohort")
+    @classmethod
+    def _known_cohort(cls, name: str | None) -> str | None:
+        return None if name is None else check_cohort(name)
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if sum(source is not None for source in (self.cohort, self.mutations, self.expression)) != 1:
+            raise ValueError("give exactly one of `cohort`, `mutations` and `expression`")
+        other = "expression" if self.kind == "mutations" else "mutations"
+        for name in self.model_dump(exclude_defaults=True):
+            if name in _ONLY_FOR[other].split():
+                raise ValueError(f"`{name}` applies to a cohort of {other}, and this is one of {self.kind}")
+            if self.cohort and name not in _FOR_NAMED.split():
+                raise ValueError(f"`{name}` applies to your own files, not to the cohort {self.cohort!r}")
+        return self
+
+    @property
+    def kind(self) -> Literal["mutations", "expression"]:
+        return "mutations" if self.mutations or self.cohort in MUTATION_COHORTS else "expression"
+
+    @property
+    def simulated(self) -> bool:
+        return self.cohort in ("demo", "demo_expression")
+
+    def _paths(self) -> dict[str, Path]:
+        paths = {name: path for name in _PATHS if isinstance(path := getattr(self, name), Path)}
+        if self.network is not None and self.network.lower() not in NETWORKS:
+            paths["network"] = Path(self.network)
+        return paths
+
+    def resolve(self, base: Path) -> Self:
+        """A copy whose paths are absolute, ``base`` being the folder of the parameter file."""
+        changes: dict[str, Path | str] = {}
+        for name, given in self._paths().items():
+            path = (base / given.expanduser()).absolute()
+            if not path.exists():
+                built_in = f" The built-in networks are {', '.join(NETWORKS)}." if name == "network" else ""
+                raise InputError(f"data.{name}: {path} does not exist.{built_in}")
+            changes[name] = str(path) if name == "network" else path
+        return self.model_copy(update=changes)
+
+    def files(self) -> list[Path]:
+        """Every file of the user's that loading reads, with folders expanded and implied neighbours."""
+        paths: dict[str, Path | None] = {**self._paths()}
+        calls = []
+        if self.mutations:
+            calls = layout.mutation_files(self.mutations)
+            paths["mutations"] = layout.sequenced_list(self.mutations)
+            paths.setdefault("samples", layout.study_table(self.mutations, "sample"))
+            paths.setdefault("survival", layout.study_table(self.mutations, "patient"))
+        if self.survival:
+            paths["survival"] = layout.survival_file(self.survival)
+        if network := paths.get("network"):
+            paths.setdefault("network_info", layout.string_info(network))
+        if self.expression:
+            paths.setdefault("labels", layout.class_file(self.expression))
+        return list(dict.fromkeys([*calls, *filter(None, paths.values())]))
