@@ -25,7 +25,7 @@ Mark = Literal[".", ","]
 _PATHS = ("mutations", "survival", "samples", "network_info", "expression", "labels", "annotation", "genes")
 _ONLY_FOR = {
     "mutations": "mutations survival samples network network_info min_score endpoint time_column "
-    "status_column time_unit event_values gene_column class_column variant_classes gene_aliases",
+    "status_column time_unit event_values gene_column class_column variant_classes sample_column",
     "expression": "expression labels label_column groups annotation symbol_column transform min_cpm",
 }
 _FOR_NAMED = (
@@ -47,8 +47,8 @@ def _option(description: str) -> Any:
     return Field(default=None, description=description)
 
 
-class DataSpec(BaseModel):
-    """Where a cohort comes from, and how to read its files where they do not say so themselves."""
+class Options(BaseModel):
+    """The parameters of the ``data:`` section, any of which a single reader may be given."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
@@ -110,6 +110,15 @@ class DataSpec(BaseModel):
     sheets: dict[Literal["mutations", "survival", "network", "expression", "labels"], str] = Field(
         default={}, description="The sheet to read from each workbook. By default the first with a table."
     )
+
+    @field_validator("endpoint")
+    @classmethod
+    def _abbreviation_in_capitals(cls, name: str) -> str:
+        return name.upper() if len(name) <= 4 else name
+
+
+class DataSpec(Options):
+    """Where a cohort comes from, and how to read its files where they do not say so themselves."""
 
     @field_validator("cohort")
     @classmethod

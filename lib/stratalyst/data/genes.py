@@ -1,0 +1,158 @@
+"""The same gene under different names: letter case, Entrez and Ensembl ids, and old symbols."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from stratalyst.data.cells import clean, few
+from stratalyst.data.cohort import Account
+from stratalyst.data.downloads import DownloadError, fetch
+from stratalyst.data.tables import Table
+from stratalyst.errors import InputError
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|sept|oct|nov|dec)"
+_DATE = re.compile(
+    rf"\d\d?[-/. ]+{_MONTH}\.?([-/ ]\d{{2,4}})?|{_MONTH}[-/ ]\d\d?|\d{{1,4}}([-/.])\d\d?\4\d{{1,4}}( .*)?",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class GeneTable:
+    """NCBI's human genes. Names are in capitals."""
+
+    symbols: dict[str, str]
+    """The official symbol of each Entrez id."""
+    official: dict[str, str]
+    """The Entrez id of each official symbol and Ensembl id."""
+    synonyms: dict[str, list[str]]
+    """The Entrez ids that list each synonym."""
+
+    def gene(self, name: str, stated: str | None = None) -> str | None:
+        """A name's Entrez id. An official symbol wins, then the id that a file states, then a sole synonym."""
+        name = re.sub(r"^(ENSG\d+|\d+)\.\d+$", r"\1", name.upper())
+        listed = self.synonyms.get(name, [])
+        return (
+            name
+            if name.isdigit()
+            else self.official.get(name) or stated or (listed[0] if len(listed) == 1 else None)
+        )
+
+
+@cache
+def _read_gene_table(path: Path) -> GeneTable:
+    info = pd.read_csv(
+        path, sep="\t", usecols=["GeneID", "Symbol", "Synonyms", "dbXrefs"], dtype=str, na_filter=False
+    )
+    official: dict[str, str] = {}
+    synonyms = defaultdict(list)
+    for gene, symbol, others, references in info.to_numpy():
+        for name in (symbol.upper(), *re.findall(r"ENSG\d+", references)):
+            official.setdefault(name, gene)
+        for name in set(others.upper().split("|")):
+            synonyms[name].append(gene)
+    return GeneTable(dict(zip(info["GeneID"], info["Symbol"], strict=True)), official, dict(synonyms))
+
+
+class GeneMatcher:
+    """Matches gene names, fetching NCBI's table only once some name needs it.
+
+    ``aliases`` is the parameter ``gene_aliases``. With None, a table that cannot be fetched is an entry in
+    the account, so that files which match as they are can be used offline.
+    """
+
+    def __init__(self, aliases: bool | None, entrez: Mapping[str, str], account: Account) -> None:
+        self._aliases, self._entrez, self._account = aliases, entrez, account
+        self._table: GeneTable | None = None
+        self.failure = ""
+        """Why old symbols and ids could not be matched, if they could not."""
+
+    def table(self) -> GeneTable | None:
+        if self._table is None and self._aliases is not False and not self.failure:
+            try:
+                self._table = _read_gene_table(fetch("Homo_sapiens.gene_info.gz"))
+            except DownloadError as error:
+                if self._aliases:
+                    raise
+                self.failure = f" Old symbols and Entrez ids were not matched, since {error}"
+        return self._table
+
+    def match(self, names: Collection[str], targets: Collection[str]) -> dict[str, str]:
+        """The target that each name stands for, where it has one."""
+        spelt = {name.upper(): name for name in sorted(targets, reverse=True)} | {
+            name: name for name in targets
+        }
+        found = {}
+        for name in names:
+            if target := spelt.get(name) or spelt.get(name.upper()) or spelt.get(self._entrez.get(name, "")):
+                found[name] = target
+        unmatched = [name for name in names if name not in found]
+        if not unmatched:
+            return found
+        if (table := self.table()) is None:
+            if self.failure:
+                what = "Gene names NOT checked for old symbols or ids, which may change the result"
+                self._account.count(what, len(unmatched), self.failure.strip())
+            return found
+        # Official symbols come last, so that they win over a target that is an old name for the same gene.
+        ordered = sorted(targets, key=lambda name: (name.upper() in table.official, name))
+        by_id = {table.gene(name, self._entrez.get(name)): name for name in ordered}
+        by_id.pop(None, None)
+        aliased, ambiguous = {}, []
+        for name in unmatched:
+            if (gene := table.gene(name, self._entrez.get(name))) in by_id:
+                aliased[name] = by_id[gene]
+            elif gene is None and by_id.keys() & (genes := table.synonyms.get(name.upper(), [])):
+                ambiguous.append(f"{name} ({' or '.join(table.symbols[gene] for gene in genes)})")
+        self._account.note(
+            "Genes matched by NCBI's table", [f"{old} to {new}" for old, new in aliased.items()]
+        )
+        self._account.note("Old symbols that stand for several genes, left unmatched", ambiguous)
+        return found | aliased
+
+    def listed(self, genes: Path | list[str], names: Collection[str]) -> set[str]:
+        """Those of ``names`` that the parameter ``genes`` lists."""
+        if isinstance(genes, Path):
+            table = Table(genes)
+            column = table.find("hugosymbol genesymbol symbol gene genes genename")
+            if column is None:  # With no heading, every cell is a gene: a column, a line or a GMT set.
+                genes = [cell for row in table.all_rows() if not row[0].startswith("#") for cell in row]
+            else:
+                genes = list(table.frame()[column].dropna())
+        wanted = list(dict.fromkeys(filter(None, map(clean, genes))))
+        found = self.match(wanted, names)
+        if not found:
+            raise InputError(
+                f"`genes`: none of {few(wanted)} is among the data's {few(names)}.{self.failure}"
+            )
+        self._account.note(
+            "Genes on the `genes` list that the data lack", [g for g in wanted if g not in found]
+        )
+        note_dates(wanted, self._account)
+        return set(found.values())
+
+
+def merge_columns(mutations: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
+    """Rename genes. Where several get one name, a mutation under any of them counts."""
+    renamed = pd.Index([names.get(name, name) for name in mutations.columns])
+    if renamed.is_unique:
+        return mutations.set_axis(renamed, axis=1, copy=False)
+    values, repeats, unique = mutations.to_numpy(), renamed.duplicated(), renamed.unique()
+    merged = values[:, ~repeats]
+    for place in repeats.nonzero()[0]:
+        merged[:, unique.get_loc(renamed[place])] |= values[:, place]
+    return pd.DataFrame(merged, mutations.index, unique, copy=False)
+
+
+def note_dates(names: Iterable[str], account: Account) -> None:
+    """Report symbols that Excel has made dates. 1-Mar may be MARCH1 or MARC1, so none is guessed back."""
+    names = list(names)
+    dates = [name for name in names if _DATE.fullmatch(name)]
+    if sum(map(str.isdigit, names)) < len(names) / 10:  # Among symbols, a date may be Excel's day number.
+        dates += [name for name in names if re.fullmatch(r"(3[6-9]|4\d)\d{3}", name)]
+    account.note("Gene symbols that Excel turned into dates", dates)

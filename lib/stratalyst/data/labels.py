@@ -1,0 +1,171 @@
+"""Class labels: from a table, a CLS file, or the expression file's own descriptions of its samples."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from stratalyst.data import layout
+from stratalyst.data.cells import clean, few, key, spellings
+from stratalyst.data.clinical import one_row_each
+from stratalyst.data.cohort import Account, ExpressionCohort
+from stratalyst.data.expression import GEO_DESCRIPTIONS, read_samples_by_genes
+from stratalyst.data.ids import (
+    PATIENT_COLUMNS,
+    SAMPLE_COLUMNS,
+    check_overlap,
+    folded,
+    one_per_patient,
+    patient_of,
+)
+from stratalyst.data.spec import Options
+from stratalyst.data.tables import Table, column_named, read_lines
+from stratalyst.errors import InputError
+
+_LABEL = "labels?|class|group|condition|phenotype|diagnosis|diseasestate|subtype|target"
+_IDS = f"{SAMPLE_COLUMNS} {PATIENT_COLUMNS} id"
+_NEVER_GUESSED = re.compile(rf"sex|gender|age.*|batch|{'|'.join(_IDS.split())}")
+_SYMBOL = "genesymbol hugosymbol symbol genename gene"
+
+
+def read_labelled(path: Path, options: Options, account: Account) -> tuple[ExpressionCohort, pd.DataFrame]:
+    """An expression file with each sample's class (NaN if it has none), and all that is known of the samples."""
+    source = options.labels or layout.class_file(path)
+    is_cls = source is not None and ".cls" in [suffix.lower() for suffix in source.suffixes]
+    table = None
+    if source and not is_cls:
+        table = Table(source, "|".join([_LABEL, *_IDS.split()]), options.sheets.get("labels"))
+    cells = table.frame(with_header=True).stack().unique() if table else []
+    matrix = read_samples_by_genes(path, options, set(map(folded, cells)), account)
+    values, info = matrix.values, matrix.sample_info
+    if source and is_cls:
+        info = info.assign(label=_read_cls(source, len(values)))
+        column = _label_column(info, options, source.name)
+    elif table:
+        given = _join(table, values.index, options, account)
+        column = _label_column(given, options, table.name, alone_will_do=True)
+        one_row_each(given[[column]].apply(lambda labels: labels.str.casefold()), [column], table.name)
+        given = one_row_each(given.assign(**{column: _respelt(given[column])}), [], table.name)
+        info = given.join(info.drop(columns=given.columns, errors="ignore"))
+        values = values.loc[given.index]
+    else:
+        column = _label_column(info, options, path.name)
+    labels = _respelt(info[column]).rename(column)
+    symbols = next((matrix.gene_info[n] for n in matrix.gene_info if key(n) in _SYMBOL.split()), None)
+    groups = _groups(info, labels, options)
+    return ExpressionCohort(values, labels, groups, symbols, account=account), info
+
+
+def _respelt(labels: pd.Series) -> pd.Series:
+    return labels.map(spellings(labels.dropna()))
+
+
+def _read_cls(path: Path, n_samples: int) -> list[str]:
+    """GSEA's class file: counts, the class names, then a label for each sample in the matrix's order."""
+    lines = [words for line in read_lines(path) if (words := clean(line).replace("#", "# ", 1).split())]
+    if len(lines) < 3 or lines[1][0] != "#" or not lines[0][0].isdigit():
+        raise InputError(
+            f"{path.name} is not a CLS file of classes: it needs counts, '# names', then labels."
+        )
+    names, labels = lines[1][1:], [label for line in lines[2:] for label in line]
+    if len(labels) != n_samples:
+        raise InputError(f"{path.name} has {len(labels)} labels, but the matrix has {n_samples} samples.")
+    codes = list(dict.fromkeys(labels))
+    if set(map(key, codes)) <= set(map(key, names)):
+        return labels
+    if all(code.isdigit() and int(code) < len(names) for code in codes):
+        return [names[int(label)] for label in labels]
+    if len(codes) != len(names):
+        raise InputError(f"{path.name} names the classes {few(names)}, but its labels are {few(codes)}.")
+    return [names[codes.index(label)] for label in labels]  # Other codes follow the names in order of use.
+
+
+def _join(table: Table, samples: pd.Index, options: Options, account: Account) -> pd.DataFrame:
+    """The table's rows under the names of the samples that they describe. A sample may have several."""
+
+    def forms(sample: str) -> list[str]:  # A TCGA barcode also answers to each of its beginnings.
+        cuts = (len(sample), 25, 20, 16, 15, 12) if patient_of(sample) != sample else (len(sample),)
+        return [folded(sample[:cut]) for cut in cuts]
+
+    known = {form for sample in samples for form in forms(sample)}
+    frame = table.frame(with_header=not table.find(_IDS) and folded(table.header[0]) in known)
+    if options.patient_column:
+        column = column_named(list(frame.columns), options.patient_column, "patient_column", table.name)
+    else:
+        hits = {name: len(known.intersection(map(folded, frame[name].dropna()))) for name in frame}
+        usual = table.find(_IDS)
+        column = max(hits, key=lambda name: (hits[name], name == usual))
+    frame = frame.dropna(subset=column)
+    ids = frame[column].map(folded)
+    listed = set(ids)
+    used = {sample: next((form for form in forms(sample) if form in listed), sample) for sample in samples}
+    check_overlap(
+        list(used.values()), list(frame[column]), f"The expression samples and {table.name}", "patient_column"
+    )
+    account.leave_out([sample for sample in samples if used[sample] not in listed], f"not in {table.name}")
+    account.note("Labels that match no sample", frame[column][~ids.isin(list(used.values()))].unique())
+    used = {sample: form for sample, form in used.items() if form in listed}
+    # A patient's label describes the tumour, so it goes to one tumour and not to the normal beside it.
+    by_patient = [sample for sample, form in used.items() if len(form) == 12 and patient_of(sample) != sample]
+    for sample in set(by_patient) - one_per_patient(by_patient, {}, {}, account).keys():
+        del used[sample]
+    pairs = pd.DataFrame({"": list(used.values())}, list(used))
+    return pairs.join(frame.drop(columns=column).set_axis(list(ids)), on="").drop(columns="")
+
+
+def _label_column(info: pd.DataFrame, options: Options, source: str, alone_will_do: bool = False) -> str:
+    if options.label_column:
+        return column_named(list(info.columns), options.label_column, "label_column", source)
+    if alone_will_do and len(info.columns) == 1:
+        return info.columns[0]
+    possible = [
+        name
+        for name in info
+        if name not in (options.groups, *GEO_DESCRIPTIONS.values())
+        and not _NEVER_GUESSED.fullmatch(key(name))
+        and 1 < info[name].nunique() <= max(2, len(info) / 2)
+        and not set(info[name].dropna().str.casefold()) <= {"male", "female", "m", "f"}
+    ]
+    candidates = [name for name in info if re.fullmatch(_LABEL, key(name))] or possible
+    if len(candidates) == 1:
+        return candidates[0]
+    if info.columns.empty:
+        raise InputError(f"{source} gives no classes. Set `labels` to a table of samples and their classes.")
+    shown = "; ".join(
+        f"{name} ({few(info[name].dropna().unique(), 3)})" for name in (candidates or info.columns)[:15]
+    )
+    raise InputError(f"{source}: which column holds the classes? Set `label_column` to one of: {shown}.")
+
+
+def _groups(info: pd.DataFrame, labels: pd.Series, options: Options) -> pd.Series | None:
+    """Each sample's patient, from the column named, or where ids or a patient column show repeats."""
+    patients = info.index.to_series().map(patient_of)
+    if options.groups:
+        return _respelt(
+            info[column_named(list(info.columns), options.groups, "groups", "the label table")]
+        ).fillna(patients)
+    if column := next((n for n in info if key(n) in PATIENT_COLUMNS.split() and n != labels.name), None):
+        patients = _respelt(info[column]).fillna(patients)
+    return None if patients.is_unique else patients
+
+
+def read_annotation(path: Path, probes: pd.Index, options: Options) -> pd.Series:
+    """The gene symbol of each probe, or NaN. A probe of several genes has them all, as GEO writes them."""
+    table = Table(path, "|".join([*_SYMBOL.split(), "id|idref|probe(set)?(id)?"]))
+    frame = table.frame(with_header=table.header[0] in probes)
+    wanted = probes.str.casefold()
+    ids = max(frame, key=lambda name: frame[name].str.casefold().isin(wanted).sum())
+    column = table.find(_SYMBOL, options.symbol_column, "symbol_column")
+    if column not in frame and len(frame.columns) == 2:
+        column = frame.columns.drop(ids)[0]
+    if column not in frame:
+        raise InputError(
+            f"{table.name}: which of {few(table.header, 20)} holds the symbols? Set `symbol_column`."
+        )
+    symbols = frame[column].set_axis(frame[ids].str.casefold()).dropna()
+    repeated = symbols.index.duplicated(keep=False)
+    several = symbols[repeated].groupby(level=0).agg(lambda names: " /// ".join(names.unique()))
+    symbols = pd.concat([symbols[~repeated], several]).reindex(wanted).set_axis(probes)
+    if symbols.isna().all():
+        raise InputError(f"{table.name} names none of the probes {few(probes)}. It has {few(frame[ids])}.")
+    return symbols

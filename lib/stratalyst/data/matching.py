@@ -1,0 +1,135 @@
+"""Join mutations to outcomes by patient and to the network by gene, accounting for everything on the way."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import networkx as nx
+import pandas as pd
+
+from stratalyst.data.cells import few
+from stratalyst.data.clinical import kept_by
+from stratalyst.data.cohort import Account, MutationCohort
+from stratalyst.data.genes import GeneMatcher, merge_columns
+from stratalyst.data.ids import check_overlap, folded
+from stratalyst.data.spec import DataSpec
+from stratalyst.data.survival import with_outcome
+from stratalyst.errors import InputError
+
+
+def match_patients(
+    cohort: MutationCohort, spec: DataSpec, samples: pd.DataFrame | None = None
+) -> MutationCohort:
+    """Apply ``keep``, and reduce a whole clinical table to the sequenced patients who have an outcome."""
+    mutations, clinical, account = cohort.mutations, cohort.survival, cohort.account
+    account.count("Sequenced patients", len(mutations))
+    patients = {folded(name): name for name in mutations.index}
+    if len(clinical):
+        check_overlap(
+            mutations.index, clinical.index, "The mutations and the clinical table", "patient_column"
+        )
+    unsequenced = [name for name in clinical.index if folded(name) not in patients]
+    account.note("Patients of the clinical table who were not sequenced", unsequenced)
+    clinical = clinical.drop(unsequenced).rename(index=lambda name: patients[folded(name)])
+    table = clinical.reindex(mutations.index)
+    if samples is not None:
+        table = table.join(samples.drop(columns=table.columns, errors="ignore"))
+    if spec.keep:
+        table = table.loc[kept_by(table, spec.keep, account)]
+        mutations = mutations.loc[table.index]
+    survival = (
+        with_outcome(table).dropna(axis=1, how="all") if len(with_outcome(table)) else with_outcome(table)
+    )
+    if len(clinical):
+        unlisted = table.index.difference(clinical.index)
+        account.leave_out(unlisted, "not in the clinical table (clustered, not scored)")
+        incomplete = table.index.difference(survival.index).difference(unlisted)
+        account.leave_out(incomplete, f"no {cohort.endpoint} time or status (clustered, not scored)")
+    account.count("Patients in the cohort", len(mutations))
+    account.count(f"Patients matched to an outcome ({cohort.endpoint})", len(survival))
+    account.count(f"{cohort.endpoint} events", survival["event"].sum())
+    reference = cohort.reference
+    if reference is not None:
+        reference = reference[reference.index.isin(mutations.index)]
+    return replace(cohort, mutations=mutations, survival=survival, reference=reference)
+
+
+def check_events(cohort: MutationCohort) -> None:
+    survival, endpoint = cohort.survival, cohort.endpoint
+    if survival.empty:
+        raise InputError(
+            f"None of the {len(cohort.mutations):,} patients has both a time and a status for {endpoint}."
+        )
+    if not survival["event"].any():
+        raise InputError(
+            f"There are no deaths or other {endpoint} events among the {len(survival):,} patients with an "
+            "outcome, so survival cannot be compared. Check `status_column` and `event_values`, or choose "
+            "another `endpoint`."
+        )
+
+
+def match_genes(
+    cohort: MutationCohort, spec: DataSpec, model_genes: Collection[str] | None = None
+) -> MutationCohort:
+    """Give the mutations and the network (or a model's genes) the same names, and apply ``genes``."""
+    mutations, network, account = cohort.mutations, cohort.network, cohort.account
+    matcher = GeneMatcher(False if spec.simulated else spec.gene_aliases, cohort.entrez, account)
+    targets, owner = (network, "network") if model_genes is None else (model_genes, "model")
+    found = matcher.match(list(mutations.columns), targets)
+    if model_genes is None and _are_ids(network) and not _are_ids(mutations.columns):
+        labels = _symbols(network, found, mutations.columns, matcher)
+        targets = network = nx.relabel_nodes(network, labels)
+        found = {name: labels[node] for name, node in found.items()}
+    mutations = merge_columns(mutations, found)
+    if spec.genes is not None:
+        mutations = mutations.loc[:, mutations.columns.isin(matcher.listed(spec.genes, mutations.columns))]
+
+    inside = mutations.columns.isin(list(targets))
+    if inside.sum() < max(1, 0.05 * min(len(inside), len(targets))):
+        raise InputError(
+            f"Almost no genes are in the {owner}: {inside.sum():,} of {len(inside):,}. The mutations have "
+            f"{few(mutations.columns[~inside])}, and the {owner} has {few(targets)}. Check that they are of one "
+            f"species and use gene symbols or Entrez ids.{matcher.failure}"
+        )
+    if model_genes is None:
+        edges = f"{network.number_of_edges():,} edges"
+        account.count("Genes in the network", len(network), ", ".join(filter(None, [network.name, edges])))
+    _account_for(mutations, inside, owner, account)
+    return replace(cohort, mutations=mutations.rename_axis("patient"), network=network)
+
+
+def _are_ids(names: Collection[str]) -> bool:
+    return sum(map(str.isdigit, names)) > len(names) / 2
+
+
+def _symbols(
+    network: nx.Graph, found: dict[str, str], taken: pd.Index, matcher: GeneMatcher
+) -> dict[str, str]:
+    """A distinct symbol for each Entrez node: the mutations' name for it, else NCBI's, else the id itself."""
+    table = matcher.table()
+    official = table.symbols if table else {}
+    preferred = sorted(found, key=lambda name: (name == official.get(found[name]), name))
+    labels = {found[name]: name for name in preferred}
+    used = {*taken, *network}
+    for node in network:
+        if node not in labels and (symbol := official.get(node, node)) not in used:
+            labels[node] = symbol
+            used.add(symbol)
+    return labels
+
+
+def _account_for(mutations: pd.DataFrame, inside: Collection[bool], owner: str, account: Account) -> None:
+    values = mutations.to_numpy()
+    carriers = pd.Series(values.sum(axis=0), mutations.columns)
+    lacking = carriers.mask(inside, 0).sort_index().sort_values(ascending=False, kind="stable")
+    often = lacking[lacking >= max(2, 0.05 * len(mutations))]
+    account.count(f"Mutated genes in the {owner}", (carriers[inside] > 0).sum())
+    account.count(f"Mutated genes outside the {owner}", (lacking > 0).sum(), few(lacking.index[lacking > 0]))
+    account.note(
+        f"Genes mutated in 5% of patients or more that the {owner} lacks",
+        [f"{gene} ({n / len(mutations):.0%})" for gene, n in often.items()],
+        most=25,
+    )
+    mutated = values.any(axis=1)
+    placeable = values.any(axis=1, where=inside)
+    account.leave_out(mutations.index[~mutated], "no mutation that counts (no subtype)")
+    account.leave_out(mutations.index[mutated & ~placeable], f"no mutated gene in the {owner} (no subtype)")

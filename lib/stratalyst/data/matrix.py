@@ -1,0 +1,199 @@
+"""A table of numbers with names on both sides, turned so that samples are rows."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from operator import itemgetter
+
+import numpy as np
+import pandas as pd
+
+from stratalyst.data.cells import clean, decimal_mark, few, is_missing, is_number, key, to_number
+from stratalyst.data.cohort import Account
+from stratalyst.data.ids import PATIENT_COLUMNS, SAMPLE_COLUMNS, folded, patient_of, standard
+from stratalyst.data.limits import LIMITS, check_shape
+from stratalyst.data.spec import Options
+from stratalyst.data.tables import SUMMARY_ROW, Row, Table
+from stratalyst.errors import InputError
+
+_SAMPLE_LIKE = re.compile(r"(TCGA|GSM|SRR|GTEX)[-._\d].*|(p|pt|s|pat|sample|patient|case)[-._ ]?\d+", re.I)
+_GENE_LIKE = re.compile(r"(ENS[A-Z]*G|ILMN|g|gene|probe)[-._ ]?\d[.\d]*|.*_at|(ZNF|SLC|C\d+orf)\d.*", re.I)
+_WELL_KNOWN = frozenset(
+    "TP53 KRAS EGFR PIK3CA PTEN BRAF APC NF1 RB1 BRCA1 BRCA2 IDH1 FLT3 MYC TTN ACTB GAPDH".split()  # noqa: SIM905
+)
+_GENE_CORNER = re.compile(r"(hugo|entrez|ensembl|gene|probe|feature|symbol|idref|transcript).*")
+# Lines that hold numbers and yet describe the genes or samples: ids, classes, a read counter's tallies.
+_DESCRIPTIVE = re.compile(
+    r"entrez(gene)?(id)?|geneid|(gene)?length|start|end|chr|chromosome|description|label|class|group|target"
+    r"|batch|age|sex|patient(id)?|totals?|n?(nofeature|ambiguous|unmapped|multimapping)|toolowaqual"
+    r"|notaligned|alignmentnotunique"
+)
+
+
+@dataclass
+class Matrix:
+    values: pd.DataFrame
+    """Samples by genes. Sample names are unique; gene names may repeat."""
+    sample_info: pd.DataFrame
+    """The file's descriptive lines, as text, in the order of the samples."""
+    gene_info: pd.DataFrame
+
+
+def are_genes(first: Collection[str], second: Collection[str], known: Collection[str]) -> bool | None:
+    """Whether ``first`` names the genes and ``second`` the samples, the reverse, or None if they don't show.
+
+    ``known`` holds the folded ids of samples or patients from another file.
+    """
+
+    def matched(names: Collection[str]) -> float:
+        hits = sum(folded(name) in known or folded(patient_of(name)) in known for name in names)
+        return hits / max(len(names), 1)
+
+    def gene_like(names: Collection[str]) -> float:
+        signs = sum(bool(_GENE_LIKE.fullmatch(n)) - bool(_SAMPLE_LIKE.fullmatch(n)) for n in names)
+        return signs / max(len(names), 1) + 2 * any(name.upper() in _WELL_KNOWN for name in names)
+
+    for lead in (matched(second) - matched(first), gene_like(first) - gene_like(second)):
+        if abs(lead) > 0.3:
+            return lead > 0
+    return None
+
+
+def _genes_in_rows(table: Table, rows: list[str], columns: list[str], known: Collection[str]) -> bool:
+    if (shown := are_genes(rows, columns, known)) is not None:
+        return shown
+    corner = key(table.header[0])
+    if _GENE_CORNER.fullmatch(corner) or (table.preamble[:1] and table.preamble[0][0].startswith("#1.")):
+        return True
+    shorter, longer = sorted((len(rows), len(columns)))
+    if longer >= max(1000, 5 * shorter) and table.head and not set(table.head[0][1:]) <= {"0", "1"}:
+        return len(rows) == longer  # Expression has many genes. Mutations may be a small panel.
+    if corner in f"{PATIENT_COLUMNS} {SAMPLE_COLUMNS}".split():
+        return False
+    raise InputError(
+        f"{table.name}: the names do not show whether the genes are the rows ({few(rows, 3)}) or the columns "
+        f"({few(columns, 3)}). Set `orientation` to genes_in_rows or genes_in_columns."
+    )
+
+
+def _stated_annotation(table: Table) -> tuple[int, int]:
+    """How many leading columns and rows a GCT 1.3 file declares to be annotation."""
+    if len(table.preamble) > 1 and table.preamble[0][0] == "#1.3":
+        return int(table.preamble[1][2]), int(table.preamble[1][3])
+    return 0, 0
+
+
+def _numbers(
+    cells: Row, mark: str | None, words: Mapping[str, float], columns: Row, where: str
+) -> np.ndarray:
+    try:
+        if mark != ",":
+            return np.array(cells, float)
+    except ValueError:
+        pass
+    meaning = {}
+    for raw in set(cells):
+        cell = clean(raw)
+        try:
+            meaning[raw] = words[cell.lower()] if cell.lower() in words else to_number(cell, mark)
+        except ValueError as error:
+            raise InputError(
+                f"{where}, column {columns[cells.index(raw)]!r}: {error} Correct it, or write NA if it is missing."
+            ) from None
+    return np.array([meaning[raw] for raw in cells])
+
+
+def read_matrix(
+    table: Table,
+    options: Options,
+    known: Collection[str],
+    account: Account,
+    words: Mapping[str, float] | None = None,
+    dtype: type = np.float64,
+) -> Matrix:
+    """Read a matrix either way round. ``words`` gives the values of cells such as "yes"."""
+    words = words or {}
+
+    def is_text(cells: Sequence[str]) -> bool:
+        present = [cell for cell in cells if not is_missing(cell)] if not is_number(cells[0]) else []
+        return bool(present) and not any(is_number(cell) or cell.lower() in words for cell in present)
+
+    def is_descriptive(name: str, cells: Sequence[str]) -> bool:
+        # Capitals keep a gene such as CHR or AGE apart from a column of that name.
+        named = _DESCRIPTIVE.fullmatch(key(name)) and not (name.isupper() and len(name) < 4)
+        return bool(named or SUMMARY_ROW.fullmatch(name) or name in asked) or is_text(cells)
+
+    asked = {options.label_column, options.groups, *options.keep}
+    header, (n_side, n_top) = table.header, _stated_annotation(table)
+    if len(header) < 2 or not table.head:
+        raise InputError(f"{table.name} holds no matrix: it needs a header, and rows of a name and numbers.")
+    body = [row for row in table.head[n_top:] if not is_text(row[1:])]
+    lines = list(zip(*body, strict=True))
+    side = [i for i in range(1, len(lines)) if i <= n_side or is_descriptive(header[i], lines[i])]
+    numeric = sorted(set(range(1, len(lines))) - set(side))
+    if not numeric:
+        raise InputError(f"{table.name} holds no matrix of numbers. Its columns are {few(header, 12)}.")
+    if any(is_number(name) and not name.isdigit() for name in header[-1:]) and is_number(header[numeric[0]]):
+        raise InputError(
+            f"{table.name} starts with numbers ({few(header, 3)}). Add a row of names above them."
+        )
+    counting = [str(i) for i in range(len(body) + 1)]
+    numbered_rows = not header[0] and list(lines[0]) in (counting[:-1], counting[1:])
+    named_by = 1 if numbered_rows and 1 in side and len(set(lines[1])) > len(body) / 2 else 0
+
+    # A first pass reads only the names, so that the size is known before the memory is asked for.
+    most = LIMITS["features"] + 100
+    names = [clean(row[named_by]) for row in islice(table.rows(last=named_by), most)]
+    columns = [header[i] for i in numeric]
+    check_shape(*sorted((len(names) - n_top, len(columns))), table.name)
+    if options.orientation:
+        flip = options.orientation == "genes_in_rows"
+    else:
+        flip = _genes_in_rows(table, names, columns, known)
+    check_shape(*((len(columns), len(names)) if flip else (len(names), len(columns))), table.name)
+
+    pick = itemgetter(0, *numeric)
+    sample = (cell for row in body for cell in pick(row)[1:200])
+    mark = options.decimal or decimal_mark(sample, table.separator == ";", table.name)
+    values = np.empty((len(names), len(columns)), dtype)
+    kept, beside, above = [], [], {}
+    for place, (name, row) in enumerate(zip(names, table.rows(), strict=True)):
+        cells = list(pick(row)[1:])
+        # Text far down is an error in the data, not a description of it.
+        if place < n_top or is_descriptive(name, [clean(cell) for cell in cells] if place < 20 else ["0"]):
+            above[name] = [clean(cell) for cell in cells]
+            continue
+        values[len(kept)] = _numbers(cells, mark, words, columns, f"{table.name}, row {name!r}")
+        kept.append(name)
+        beside.append([clean(row[i]) for i in side])
+    values = values[: len(kept)]
+    values[np.isinf(values)] = np.nan
+    account.note(
+        "Lines of the matrix that are descriptions, not values", [*(header[i] for i in side), *above]
+    )
+    by_row = pd.DataFrame(beside, kept, [header[i] for i in side], object)
+    by_column = pd.DataFrame(above, columns, dtype=object)
+    frame = pd.DataFrame(values, kept, columns, copy=False)
+    matrix = Matrix(frame.T, by_column, by_row) if flip else Matrix(frame, by_row, by_column)
+    return _without_repeats(matrix, table.name, account)
+
+
+def _without_repeats(matrix: Matrix, source: str, account: Account) -> Matrix:
+    values = matrix.values
+    values.index = matrix.sample_info.index = values.index.map(standard)
+    if "" in values.index:
+        raise InputError(f"{source} has a sample with no name. Name it, or delete its values.")
+    ids = values.index.map(folded)
+    for name in ids[ids.duplicated()].unique():
+        if len((copies := values[ids == name]).drop_duplicates()) > 1:
+            raise InputError(
+                f"{source} has conflicting duplicates: the sample {copies.index[0]} appears {len(copies)} "
+                "times with different values. Keep one, or give each its own name."
+            )
+    empty = np.isnan(values.to_numpy()).all(axis=1)
+    account.note("Samples that appear twice with the same values", values.index[ids.duplicated()])
+    account.leave_out(values.index[empty], "no values in the matrix")
+    if (kept := ~empty & ~ids.duplicated()).all():
+        return matrix
+    return Matrix(values[kept], matrix.sample_info[kept], matrix.gene_info)

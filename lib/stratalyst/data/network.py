@@ -1,0 +1,171 @@
+"""Gene networks, as undirected graphs without weights or self-loops."""
+
+import re
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from stratalyst.data import layout
+from stratalyst.data.cells import clean, decimal_mark, few, is_missing, is_number, key, spellings, to_number
+from stratalyst.data.cohort import Account
+from stratalyst.data.downloads import fetch
+from stratalyst.data.genes import note_dates
+from stratalyst.data.limits import LIMITS, check_limit
+from stratalyst.data.spec import DEFAULT_NETWORK, NETWORKS, Options
+from stratalyst.data.tables import Table
+from stratalyst.errors import InputError
+
+_END = re.compile(
+    r"(officialsymbol|preferredname|gene|protein|node|interactor|symbol|source|target|from|to|entrez|v)"
+    r"(gene|symbol|name|id|node|interactor)*[12ab]?"
+)
+_SCORE = "combinedscore score weight confidence"
+_STRING_CUT_OFF = 700
+
+
+def read_network(source: str | Path | nx.Graph = DEFAULT_NETWORK, **options: Any) -> nx.Graph:
+    """A gene network from an edge list, a SIF, GraphML or STRING links file, a graph, or a built-in name.
+
+    Scores serve only ``min_score``, since NBS uses no weights. STRING's proteins get their gene names from
+    the info file beside the links, or from ``network_info``, and its cut-off is 700 unless one is given.
+    """
+    return load_network(source, Options(**options), Account())
+
+
+def load_network(source: str | Path | nx.Graph, options: Options, account: Account) -> nx.Graph:
+    if isinstance(source, str) and source.lower() in NETWORKS:
+        source = fetch(NETWORKS[source.lower()])
+    if isinstance(source, nx.Graph):
+        name, edges = "the network", _from_graph(source)
+    else:
+        path = Path(source).expanduser()
+        name, edges = path.name, _from_file(path, options)
+    return _build(edges, edges.attrs.get("min_score", options.min_score), name, account)
+
+
+def _from_graph(graph: nx.Graph) -> pd.DataFrame:
+    check_limit("network genes", len(graph), "The network")
+    alone = [(node, node, np.nan) for node in nx.isolates(graph)]
+    edges = pd.DataFrame([*graph.edges(data="weight", default=np.nan), *alone], columns=["a", "b", "score"])
+    return edges.astype({"a": str, "b": str, "score": float})
+
+
+def _from_file(path: Path, options: Options) -> pd.DataFrame:
+    suffixes = [suffix.lower() for suffix in path.suffixes]
+    if ".graphml" in suffixes:
+        try:
+            graph = nx.read_graphml(path)
+        except (OSError, ParseError, nx.NetworkXError) as error:
+            raise InputError(f"{path} cannot be read as GraphML: {error}") from error
+        return _from_graph(nx.relabel_nodes(graph, nx.get_node_attributes(graph, "name")))
+    # Made-up genes such as GENE1 look like headings, so only a score's name can mark out the header.
+    table = Table(
+        path, f"{_SCORE.replace(' ', '|')}|(node|protein|source|target)[12]?", options.sheets.get("network")
+    )
+    return _from_sif(table) if ".sif" in suffixes else _from_edge_list(table, options)
+
+
+def _from_sif(table: Table) -> pd.DataFrame:
+    """Each line is a gene, a kind of interaction and any number of partners, or else a gene alone."""
+    rows = ([name for cell in row if (name := clean(cell))] for row in table.all_rows())
+    pairs = ((row[0], b) for row in rows if row and row[0][0] != "#" for b in row[2:] or row[-1:])
+    edges = list(islice(pairs, LIMITS["network edges"] + 1))
+    check_limit("network edges", len(edges), table.name)
+    return pd.DataFrame(edges, columns=["a", "b"]).assign(score=np.nan)
+
+
+def _from_edge_list(table: Table, options: Options) -> pd.DataFrame:
+    header, head = table.header, table.head
+    if len(header) < 2:
+        raise InputError(
+            f"{table.name} is not a network: each line needs two genes, and it starts {header[0]!r}."
+        )
+    columns = [{row[i] for row in head if not is_missing(row[i])} for i in range(len(header))]
+    numeric = [bool(cells) and 2 * sum(map(is_number, cells)) > len(cells) for cells in columns]
+    ends = [i for i, name in enumerate(header) if _END.fullmatch(key(name))]
+    if any(
+        _END.fullmatch(key(cell)) or re.fullmatch(r"(?i)gene\W?\d+", cell)
+        for i in ends
+        for cell in columns[i]
+    ):
+        ends = []
+    has_header = len(ends) >= 2 or any(
+        numbers and not is_number(name) and not is_missing(name)
+        for name, numbers in zip(header, numeric, strict=True)
+    )
+    places = sorted(ends, key=lambda i: numeric[i])[:2] if len(ends) >= 2 else [0, 1]
+    if len(ends) < 2 and len(header) > 2 and len(columns[1]) < len(columns[2]) and not numeric[2]:
+        places = [0, 1] if columns[1] & (columns[0] | columns[2]) else [0, 2]  # SIF under another suffix.
+    if has_header and (score := table.find(_SCORE)):
+        places.append(header.index(score))
+    elif places == [0, 1] and numeric[2:] == [True]:
+        places.append(2)
+    a, b, *scores = table.coded(places, with_header=not has_header)
+    edges = pd.DataFrame({"a": a, "b": b, "score": np.nan})
+    if scores:
+        cells, where = scores[0].categories, f"{table.name}, column {places[2] + 1} (the scores)"
+        mark = options.decimal or decimal_mark(cells[:200], table.separator == ";", where)
+        try:
+            edges["score"] = np.array([to_number(cell, mark) for cell in cells])[scores[0].codes]
+        except ValueError as error:
+            raise InputError(f"{where}: {error}") from None
+    if len(a) and all(re.fullmatch(r"\d+\.\S*[A-Za-z]\S*", name) for name in a.categories[:20]):
+        names = _string_names(table.path, options, [*a.categories, *b.categories])
+        edges = edges.assign(a=a.map(names, na_action=None), b=b.map(names, na_action=None))
+        if options.min_score is None and scores:
+            edges.attrs["min_score"] = _STRING_CUT_OFF
+        elif options.min_score and options.min_score < 1 < edges["score"].max():
+            edges.attrs["min_score"] = 1000 * options.min_score  # STRING's site shows 0.7 for its files' 700.
+    return edges
+
+
+def _string_names(links: Path, options: Options, proteins: list[str]) -> dict[str, str]:
+    path = options.network_info or layout.string_info(links)
+    if path is None:
+        raise InputError(
+            f"{links.name} names proteins by STRING's ids, such as {proteins[0]}. Put STRING's protein.info "
+            "file beside it, or give its path as `network_info`."
+        )
+    info = Table(path, "stringproteinid|proteinexternalid|preferredname")
+    names = dict(zip(*info.coded([0, 1]), strict=True)) if len(info.header) > 1 else {}
+    if unnamed := sorted(set(proteins) - names.keys()):
+        raise InputError(
+            f"`network_info`: {path.name} lacks {few(unnamed)}. Use the links' species and version."
+        )
+    return names
+
+
+def _build(edges: pd.DataFrame, min_score: float | None, source: str, account: Account) -> nx.Graph:
+    scores = edges["score"]
+    if min_score is not None and not (scores >= min_score).any():
+        held = f"scores from {scores.min():g} to {scores.max():g}" if scores.notna().any() else "no scores"
+        raise InputError(f"No edge reaches the `min_score` of {min_score:g}: {source} has {held}.")
+    strong = scores != 0 if min_score is None else scores >= min_score
+    if not strong.all():
+        account.count(
+            "Network lines below the cut-off", (~strong).sum(), f"`min_score` {min_score or 'above 0'}"
+        )
+    edges = edges[strong]
+    ends = [edges[end].astype("category").cat.remove_unused_categories().cat for end in "ab"]
+    spelt = spellings(name for end in ends for name in end.categories if not is_missing(name))
+    genes = pd.Index(sorted(set(spelt.values())))
+    remedy = "Raise `min_score`, or use a smaller network."
+    check_limit("network genes", len(genes), source, remedy)
+    a, b = (genes.get_indexer([spelt.get(name) for name in end.categories])[end.codes] for end in ends)
+    joined = (a != b) & (a >= 0) & (b >= 0)
+    pairs = np.unique(np.minimum(a, b)[joined] * len(genes) + np.maximum(a, b)[joined])
+    check_limit("network edges", len(pairs), source, remedy)
+    if not len(pairs):
+        raise InputError(f"{source} has no edge between two genes.")
+    if (halves := (a < 0) | (b < 0)).any():
+        account.count("Network lines that lack a gene", halves.sum())
+    graph = nx.Graph(name=source)
+    graph.add_nodes_from(genes)
+    graph.add_edges_from(zip(*(genes.to_numpy()[end] for end in np.divmod(pairs, len(genes))), strict=True))
+    note_dates(genes, account)
+    return graph

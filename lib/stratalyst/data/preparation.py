@@ -1,0 +1,117 @@
+"""Make an expression cohort ready for selection. No step here looks at the labels' relation to the values."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from stratalyst.data.cells import few
+from stratalyst.data.clinical import kept_by, typed
+from stratalyst.data.cohort import Account, ExpressionCohort
+from stratalyst.data.genes import GeneMatcher, note_dates
+from stratalyst.data.labels import read_annotation
+from stratalyst.data.spec import DataSpec
+from stratalyst.errors import InputError
+
+
+def prepare(cohort: ExpressionCohort, spec: DataSpec, info: pd.DataFrame | None = None) -> ExpressionCohort:
+    """Apply ``keep``, ``transform``, ``annotation`` and ``genes``, and drop what carries no information."""
+    values, labels, symbols, account = cohort.expression, cohort.labels, cohort.symbols, cohort.account
+    if spec.keep:
+        described = pd.DataFrame(index=labels.index) if info is None else typed(info, spec.decimal)
+        labels = labels[kept_by(described.assign(label=labels), spec.keep, account)]
+    account.leave_out(labels.index[labels.isna()], "no label")
+    labels = labels.dropna()
+    _check_classes(labels)
+    # Depth is measured on all genes, so the transform comes before any of them are dropped.
+    values = _transformed(values.loc[labels.index], spec, account)
+    if spec.annotation:
+        symbols = read_annotation(spec.annotation, cohort.expression.columns, spec)
+        account.count("Probes with a gene symbol", symbols.notna().sum(), spec.annotation.name)
+        note_dates(symbols.dropna().unique(), account)
+    if symbols is not None:
+        symbols = symbols.replace("", None).fillna(symbols.index.to_series())
+    if spec.genes is not None:
+        values = values.loc[:, _listed(values.columns, symbols, spec, account)]
+
+    numbers = values.to_numpy()
+    varies = np.fmax.reduce(numbers) > np.fmin.reduce(numbers)
+    account.count("Constant or empty genes, dropped", (~varies).sum(), few(values.columns[~varies]))
+    if not varies.any():
+        raise InputError("No gene varies between the samples.")
+    values = values if varies.all() else values.loc[:, varies]
+    gaps = values.isna().sum()
+    detail = f"in {(gaps > 0).sum():,} genes; filled from the training samples of each split" * bool(
+        gaps.any()
+    )
+    account.count("Missing values", gaps.sum(), detail)
+    classes = [f"{name} ({n})" for name, n in labels.value_counts().sort_index().items()]
+    named = f"{labels.name}: " if labels.name else ""
+    account.count("Samples in the cohort", len(labels), named + few(classes, 12))
+    account.count("Genes in the cohort", values.shape[1])
+    groups = None if cohort.groups is None else cohort.groups[labels.index]
+    if groups is not None:
+        account.count("Patients, whose samples stay together", groups.nunique())
+    symbols = None if symbols is None else symbols[values.columns]
+    return replace(cohort, expression=values, labels=labels, groups=groups, symbols=symbols)
+
+
+def _check_classes(labels: pd.Series) -> None:
+    sizes = labels.value_counts()
+    if len(sizes) < 2:
+        held = f"only one class, {sizes.index[0]!r}" if len(sizes) else "no class"
+        raise InputError(f"The labels have {held}, and two are needed. Check `label_column` and `keep`.")
+    if len(lone := sizes.index[sizes == 1]):
+        raise InputError(
+            f"The class {lone[0]!r} has only one sample, {labels.index[labels == lone[0]][0]}, so it cannot be "
+            f"both learnt and tested. Correct the label, or list the classes to use, as in "
+            f"`keep: {{label: [{few(sizes.index[sizes > 1], 10)}]}}`. Classes of one: {few(lone)}."
+        )
+
+
+def _looks_like_counts(numbers: np.ndarray) -> bool:
+    """Mostly whole and never negative. RSEM's and Salmon's estimated counts are whole for most genes."""
+    sample = numbers[:: max(1, len(numbers) // 20)]
+    positive = sample[sample > 0]
+    return bool(
+        len(positive) and not (sample < 0).any() and positive.max() > 20 and (positive % 1 == 0).mean() > 0.5
+    )
+
+
+def _transformed(values: pd.DataFrame, spec: DataSpec, account: Account) -> pd.DataFrame:
+    depth = values.sum(axis=1)
+    if spec.transform is None and _looks_like_counts(values.to_numpy()):
+        raise InputError(
+            f"The expression values look like raw counts: whole numbers, adding up to between {depth.min():,.0f} "
+            f"and {depth.max():,.0f} a sample. Sequencing depth alone can fake a signature, so set `transform` "
+            "to log_cpm for counts, or to log2 or none if they are already normalised."
+        )
+    if spec.transform in (None, "none"):
+        return values
+    if (lowest := values.min()).min() < 0:
+        raise InputError(
+            f"`transform: {spec.transform}` needs values of 0 or more, but {lowest.idxmin()} has "
+            f"{lowest.min():g}. They may be on a log scale already: use `transform: none`."
+        )
+    if spec.transform == "log_cpm":
+        if (depth == 0).any():
+            raise InputError(
+                f"These samples have no counts at all: {few(depth.index[depth == 0])}. Remove them."
+            )
+        values = values.div(depth / 1e6, axis=0)
+        expressed = (values >= spec.min_cpm).sum() >= max(2, len(values) / 10)
+        account.count("Genes with low counts, dropped", (~expressed).sum(), f"`min_cpm` {spec.min_cpm:g}")
+        values = values.loc[:, expressed]
+    account.count("Genes transformed", values.shape[1], spec.transform)
+    return np.log2(values + 1)
+
+
+def _listed(columns: pd.Index, symbols: pd.Series | None, spec: DataSpec, account: Account) -> list[bool]:
+    """Which columns the ``genes`` list names, by their own name or by any of their symbols."""
+    names = [{column, column.rsplit(" (", 1)[0]} for column in columns]
+    if symbols is not None:
+        for own, symbol in zip(names, symbols[columns], strict=True):
+            own.update(part.strip() for part in symbol.split("///"))
+    matcher = GeneMatcher(False if spec.simulated else spec.gene_aliases, {}, account)
+    wanted = matcher.listed(spec.genes or [], sorted(set().union(*names)))
+    return [bool(own & wanted) for own in names]

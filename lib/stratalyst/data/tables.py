@@ -1,0 +1,252 @@
+"""The one place where a file becomes rows of text, however it was saved."""
+
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, count, islice
+from operator import itemgetter
+from pathlib import Path
+from statistics import median_high
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook
+
+from stratalyst.data.cells import clean, few, is_missing, key, numbered
+from stratalyst.data.limits import LIMITS, check_limit
+from stratalyst.errors import InputError
+
+Row = list[str]
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_NOTE = ("#", "!", "^")
+SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.I)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedIOBase]:
+    try:
+        with path.open("rb") as file:
+            yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+    except (OSError, EOFError, zlib.error, CalamineError) as error:
+        raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of a text file, gzipped or not, with any line ending."""
+    with _opened(path) as file:
+        # The sample ends on a whole character: at a line's end, and at an even byte for UTF-16.
+        sample = file.read(1 << 21) + file.readline(1 << 21)
+        sample += file.read(len(sample) % 2)
+        match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1).best()
+        if match is None:
+            raise InputError(f"{path} is not a text file. Save it as CSV, TSV or xlsx.")
+        file.seek(0)
+        longest = LIMITS["characters in a line"]
+        with io.TextIOWrapper(file, match.encoding, errors="replace") as text:  # type: ignore[type-var]
+            while line := text.readline(longest + 1):
+                if len(line) > longest:
+                    check_limit("characters in a line", len(line), path)
+                yield line.lstrip("\ufeff").rstrip("\n")
+
+
+def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Row:
+    return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict))
+
+
+def _cell_text(cell: object) -> str:
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+class Table:
+    """A delimited text file or a worksheet, with its separator and its header found.
+
+    ``words`` is a pattern for the column names (as ``key`` gives them) that the caller knows. A row with two
+    of them is the header, whatever stands above it; failing that, the first row about as full as the rest.
+    """
+
+    def __init__(self, path: Path, words: str = "(?!)", sheet: str | None = None) -> None:
+        self.path, self.separator = path, ""
+        self._words = re.compile(words)
+        self._sheet: list[Row] | None = None
+        self.name = path.name
+        with _opened(path) as file:
+            if file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+                check_limit("bytes in a workbook", path.stat().st_size, path, "Save it as CSV.")
+                file.seek(0)
+                self._choose_sheet(CalamineWorkbook.from_filelike(file), sheet)
+        if self._sheet is None:
+            self._choose_separator()
+        top: list[Row] = []
+        room = 100
+        for row in self.all_rows():
+            top.append([clean(cell) for cell in row])
+            room -= 0 if row[0].startswith(_NOTE) else 1 + len(row) // 2000
+            if room <= 0 or len(top) > 2000:
+                break
+        self._start = self._find_header(top)
+        self.preamble, header = top[: self._start], top[self._start]
+        head = [row for row in top[self._start + 1 :] if not self._is_note(row)]
+        if head and all(len(row) == len(header) + 1 for row in head) and any(row[-1] for row in head):
+            header = ["", *header]  # R writes no heading over its row names.
+        self._width = len(header)
+        self._used = [i for i, name in enumerate(header) if name or any(any(row[i : i + 1]) for row in head)]
+        self.header = [header[i] for i in self._used]
+        self.head = [[row[i] if i < len(row) else "" for i in self._used] for row in head]
+        """The first rows below the header, cleaned."""
+
+    def _is_header(self, row: Row) -> bool:
+        return len({name for name in map(key, row[:500]) if self._words.fullmatch(name)}) >= 2
+
+    def _choose_sheet(self, book: CalamineWorkbook, wanted: str | None) -> None:
+        """The sheet that was named; else the first with a known header; else the one with the most cells."""
+        names = [name for name in book.sheet_names if wanted is None or key(name) == key(wanted)]
+        if not names:
+            raise InputError(f"{self.name} has no sheet {wanted!r} (`sheets`), only {few(book.sheet_names)}.")
+        sheets = {}
+        for name in names:
+            cells = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            sheets[name] = [list(map(_cell_text, row)) for row in cells]
+            if any(map(self._is_header, sheets[name][:30])):
+                break
+        else:
+            name = max(sheets, key=lambda name: sum(map(_filled, sheets[name])))
+        self._sheet = sheets[name]
+        self.name += f" (sheet {name})" * (len(book.sheet_names) > 1)
+
+    def _choose_separator(self) -> None:
+        content = (line for line in read_lines(self.path) if line.strip() and not line.startswith(_NOTE))
+        lines = [line[:20_000] for line in islice(content, 50)]
+
+        def agreement(separator: str) -> int:
+            widths = [len(_split([line], separator)) for line in lines]
+            if 2 * widths.count(1) > len(lines):
+                return 0
+            # Decimal commas and lists in cells give some lines more commas than there are columns.
+            alike = Counter(
+                width if len(line) < 20_000 else 0
+                for line, width in zip(lines, widths, strict=True)
+                if width > 1
+            )
+            return len(lines) if separator == "\t" else max(alike.values(), default=0)
+
+        best = max("\t;,|", key=agreement)
+        self.separator = best if agreement(best) else " "
+
+    def _find_header(self, top: list[Row]) -> int:
+        content = [i for i, row in enumerate(top) if not row[0].startswith(_NOTE)]
+        if not content:
+            raise InputError(f"{self.name} holds no table.")
+        # STRING writes its header as a comment, which is the last one before the rows.
+        for place in [*content[:30], *range(content[0])[-1:]]:
+            if self._is_header(top[place]):
+                return place
+        usual = median_high(_filled(top[i]) for i in content)
+        enough = min(usual, 2) if usual <= 3 else usual * 0.6
+        full = (i for i in content if _filled(top[i]) + (not top[i][0]) >= enough)
+        return next((i for i in full if not top[i][0].endswith(":")), content[0])
+
+    @staticmethod
+    def _is_note(row: Row) -> bool:
+        """Below the header a comment needs more than its mark, since #12 may be a patient."""
+        return row[0].startswith(_NOTE) and (row[0][1:2] in " #" or not any(row[1:]))
+
+    def all_rows(self, splits: int = -1) -> Iterator[Row]:
+        """Every row with anything in it, as written. Cells after the first ``splits`` may stay joined."""
+        if self._sheet is not None:
+            yield from filter(any, self._sheet)
+            return
+        separator, lines = self.separator, read_lines(self.path)
+        blank = separator + ' \t\xa0"'
+        for line in lines:
+            if not line.strip(blank):
+                continue
+            if '"' not in line:
+                yield line.split() if separator == " " else line.split(separator, splits)
+                continue
+            try:
+                # A quoted cell may run on over further lines, except in a comment.
+                note = line.startswith(_NOTE)
+                yield _split(chain([line.rstrip(" ")], (f" {more}" for more in lines)), separator, not note)
+            except csv.Error as error:
+                raise InputError(
+                    f"{self.name}: a quotation mark is out of place in {line[:80]!r}."
+                ) from error
+
+    def rows(self, *, with_header: bool = False, last: int | None = None) -> Iterator[Row]:
+        """The rows below the header, as wide as it is. Only the cells up to ``last`` need be split."""
+        width, used = self._width, self._used
+        partial = last is not None and self.separator == "\t"
+        if partial:
+            used = used[: (last or 0) + 1]
+            width = used[-1] + 1
+        gaps = len(used) < width
+        for row in islice(self.all_rows(width if partial else -1), self._start + (not with_header), None):
+            if row[0].startswith(_NOTE) and self._is_note(row):
+                continue
+            if len(row) < width:
+                row = row + [""] * (width - len(row))
+            elif len(row) > width and not partial:
+                if "".join(row[width:]).strip():
+                    raise InputError(
+                        f"{self.name}: the row that starts {few(row, 3)} has {len(row)} cells and the header "
+                        f"has {width}. Quote any value that contains the separator."
+                    )
+                row = row[:width]
+            yield [row[i] for i in used] if gaps else row
+
+    def find(self, names: str, given: str | None = None, parameter: str = "") -> str | None:
+        """The column that a parameter gives, else the one with the earliest of these space-separated keys."""
+        if given is not None:
+            return column_named(self.header, given, parameter, self.name)
+        keys = [key(name) for name in self.header]
+        return next((self.header[keys.index(name)] for name in names.split() if name in keys), None)
+
+    def frame(self, *, with_header: bool = False) -> pd.DataFrame:
+        """The cleaned text of every cell, or None where it is missing. A closing row of totals is left off."""
+        rows = list(islice(self.rows(with_header=with_header), LIMITS["rows"] + 1))
+        check_limit("rows", len(rows), self.name)
+        if rows and SUMMARY_ROW.fullmatch(clean(rows[-1][0])):
+            rows.pop()
+        cells = {raw: clean(raw) for raw in set(chain.from_iterable(rows))}
+        meaning = {raw: None if is_missing(cell) else cell for raw, cell in cells.items()}
+        names = [f"column {i + 1}" if with_header or not name else name for i, name in enumerate(self.header)]
+        return pd.DataFrame([[meaning[raw] for raw in row] for row in rows], None, numbered(names), object)
+
+    def coded(self, places: Sequence[int], *, with_header: bool = False) -> list[pd.Categorical]:
+        """Two or more columns of a long table, cleaned, at four bytes a cell."""
+        codes: defaultdict[str, int] = defaultdict(count().__next__)
+        cells = chain.from_iterable(
+            map(itemgetter(*places), self.rows(with_header=with_header, last=max(places)))
+        )
+        blocks, size = [np.empty((0, len(places)), np.int32)], 100_000 * len(places)
+        while len(block := np.fromiter(map(codes.__getitem__, islice(cells, size)), np.int32)):
+            blocks.append(block.reshape(-1, len(places)))
+            check_limit("rows of calls or edges", sum(map(len, blocks)), self.name)
+            check_limit("distinct names", len(codes), self.name)
+        merged, names = pd.factorize(np.array([clean(cell) for cell in codes], object))
+        columns = []
+        for column in np.concatenate(blocks).T:
+            own, present = pd.factorize(merged[column])
+            columns.append(pd.Categorical.from_codes(own, pd.Index(names[present], dtype=object)))
+        return columns
+
+
+def column_named(columns: Sequence[str], given: str, parameter: str, source: str) -> str:
+    """The column that a parameter names, as written or but for case and punctuation."""
+    found = [name for name in columns if name == given] or [
+        name for name in columns if key(name) == key(given)
+    ]
+    if not found:
+        raise InputError(f"`{parameter}`: {source} has no column {given!r}. It has {few(columns, 40)}.")
+    return found[0]
