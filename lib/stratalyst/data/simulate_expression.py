@@ -26,7 +26,7 @@ def simulate_expression(
     """
     if not (0 <= n_planted <= n_genes and n_genes >= 1 and 2 <= n_classes <= n_samples // 2):
         raise InputError(
-            "A simulation needs two or more classes, two samples for each, and no more planted genes than genes."
+            "A simulation needs two or more classes, two samples each, and no more planted genes than genes."
         )
     rng = np.random.default_rng(random_state)
     classes = rng.permutation(n_samples) % n_classes

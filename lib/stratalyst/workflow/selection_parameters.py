@@ -19,7 +19,7 @@ class SelectionParameters(BaseModel):
     signature_fraction: Share = Field(0.01, description="The size of the signature, as a share of all genes.")
     fractions: list[Share] = Field(
         [0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5],
-        description="Further signature sizes at which stability and AUC are measured, as shares of all genes.",
+        description="Further signature sizes at which the study is scored, as shares of all genes.",
     )
     n_subsamples: int = Field(
         500, ge=2, description="Training sets drawn for the study, each with 90% of the samples."
