@@ -50,7 +50,11 @@ def _call(function: Callable[..., T], task: Any, *shared: Any) -> T:
 
 
 def parallel_map(
-    function: Callable[..., T], tasks: Sequence[Any], *shared: Any, n_jobs: int | None, label: str | None = None
+    function: Callable[..., T],
+    tasks: Sequence[Any],
+    *shared: Any,
+    n_jobs: int | None,
+    label: str | None = None,
 ) -> Iterator[T]:
     """Yield ``function(task, *shared)`` for each task, in order.
 
@@ -58,4 +62,6 @@ def parallel_map(
     """
     with one_blas_thread():
         pool = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")
-        yield from progress(pool(delayed(_call)(function, task, *shared) for task in tasks), label, len(tasks))
+        yield from progress(
+            pool(delayed(_call)(function, task, *shared) for task in tasks), label, len(tasks)
+        )

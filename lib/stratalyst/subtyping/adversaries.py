@@ -1,0 +1,173 @@
+"""The generator and critic of a Wasserstein GAN for mutation profiles, and their training step."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from stratalyst.subtyping.presets import Preset
+
+Layers = list[tuple[torch.Tensor, torch.Tensor]]
+
+
+@contextmanager
+def torch_threads(count: int | None) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count or before)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+class Adversaries:
+    """Both networks, their optimisers and their random stream.
+
+    A row of ``patients`` holds 0 or 1 for each modelled gene and, last, the count of other mutated genes.
+    """
+
+    def __init__(self, patients: np.ndarray, preset: Preset, device: str, seed: int) -> None:
+        self.preset = preset
+        self.device = torch.device(
+            ("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device
+        )
+        self.random = torch.Generator(self.device).manual_seed(seed)
+        self.patients = torch.as_tensor(patients, dtype=torch.float32, device=self.device)
+        n_genes = patients.shape[1] - 1
+        burden = self._burden(self.patients)
+        self.centre, self.spread = burden.mean(0), burden.std(0).clamp(min=0.1)
+        n_out, n_in = (2 * n_genes, n_genes) if preset.as_published else (n_genes + 2, n_genes + 2)
+        self.generator = self._layers([preset.n_inputs, *preset.generator_units, n_out])
+        self.critic = self._layers([n_in, *preset.critic_units, 1])
+        if not preset.as_published:  # Start from independent draws at the patients' own frequencies.
+            weight, bias = self.generator[-1]
+            weight.data *= 0.1
+            bias.data[:n_genes] = torch.logit(self.patients[:, :-1].mean(0), eps=1e-3)
+            bias.data[n_genes] = self.patients[:, -1].median().clamp(min=1e-3).log()
+        self.optimisers = [self._optimiser(self.generator), self._optimiser(self.critic)]
+
+    def train_step(self, progress: float) -> tuple[float, float]:
+        """Several critic steps, then one for the generator. Gives the distance estimate and its loss."""
+        preset, size = self.preset, self.preset.batch_size
+        if not preset.as_published:
+            for optimiser in self.optimisers:
+                optimiser.param_groups[0]["lr"] = preset.learning_rate * (1 - progress)
+        with torch.no_grad():
+            fakes = self._features(self.generate(size * preset.critic_steps, self.random)).split(size)
+        for fake in fakes:
+            rows = torch.randint(len(self.patients), (size,), generator=self.random, device=self.device)
+            real = self._features(self.patients[rows])
+            real_score, fake_score = self._judge(torch.cat([real, fake])).view(2, -1).mean(1)
+            distance = real_score - fake_score
+            if preset.as_published:
+                self._descend(1, -distance)
+                for weights in self._weights(self.critic):
+                    weights.data.clamp_(-0.01, 0.01)
+            else:
+                self._descend(1, self._gradient_penalty(real, fake) - distance)
+        loss = -self._judge(self._features(self.generate(size, self.random))).mean()
+        self._descend(0, loss)
+        return distance.item(), loss.item()
+
+    def generate(self, size: int, random: torch.Generator, *, training: bool = True) -> torch.Tensor:
+        """Rows like those of ``patients``. Draws pass the gradient of their expectation straight through."""
+        noise = 2 * torch.rand(size, self.preset.n_inputs, generator=random, device=self.device) - 1
+        out = self._forward(self.generator, noise, dropout=training)
+        if self.preset.as_published:
+            chance = functional.leaky_relu(out, 0.2).view(size, -1, 2).softmax(2)[:, :, 1]
+            return functional.pad(chance if training else (chance > 0.5).float(), (0, 1))
+        logits = out[:, :-1] + 4 * out[:, -1:]  # The shared output moves the whole burden.
+        chance, rate = logits[:, :-1].sigmoid(), logits[:, -1:].clamp(max=10).exp()
+        mutated = torch.rand(chance.shape, generator=random, device=self.device) < chance
+        drawn = torch.cat([mutated, torch.poisson(rate.detach(), generator=random)], 1)
+        expected = torch.cat([chance, rate], 1)
+        return drawn + (expected - expected.detach())
+
+    def sample(self, size: int, seed: int) -> np.ndarray:
+        with torch.no_grad():
+            return (
+                self.generate(size, torch.Generator(self.device).manual_seed(seed), training=False)
+                .cpu()
+                .numpy()
+            )
+
+    def export(self) -> dict[str, np.ndarray]:
+        """Everything that training needs to go on exactly where it is, as plain arrays."""
+        arrays = {"random": self.random.get_state()}
+        for side, optimiser in enumerate(self.optimisers):
+            for i, weights in enumerate(optimiser.param_groups[0]["params"]):
+                for name, value in {"weights": weights, **optimiser.state[weights]}.items():
+                    arrays[f"{side}.{i}.{name}"] = value
+        return {name: value.detach().cpu().numpy().copy() for name, value in arrays.items()}
+
+    def restore(self, arrays: dict[str, np.ndarray]) -> None:
+        self.random.set_state(torch.tensor(arrays["random"]))
+        for side, optimiser in enumerate(self.optimisers):
+            saved = optimiser.state_dict()
+            for i, weights in enumerate(optimiser.param_groups[0]["params"]):
+                prefix = f"{side}.{i}."
+                own = {
+                    k.removeprefix(prefix): torch.tensor(v) for k, v in arrays.items() if k.startswith(prefix)
+                }
+                weights.data.copy_(own.pop("weights"))
+                saved["state"][i] = own
+            optimiser.load_state_dict(saved)
+
+    def _layers(self, sizes: list[int]) -> Layers:
+        layers = []
+        for n_in, n_out in pairwise(sizes):
+            weight = torch.empty(n_out, n_in, device=self.device)
+            torch.nn.init.xavier_uniform_(weight, generator=self.random)
+            layers.append(
+                (weight.requires_grad_(), torch.zeros(n_out, device=self.device, requires_grad=True))
+            )
+        return layers
+
+    @staticmethod
+    def _weights(layers: Layers) -> list[torch.Tensor]:
+        return [weights for layer in layers for weights in layer]
+
+    def _optimiser(self, layers: Layers) -> torch.optim.Optimizer:
+        if self.preset.as_published:
+            return torch.optim.RMSprop(self._weights(layers), self.preset.learning_rate, alpha=0.9)
+        return torch.optim.Adam(
+            self._weights(layers), self.preset.learning_rate, betas=(0.5, 0.9), fused=True
+        )
+
+    def _descend(self, side: int, loss: torch.Tensor) -> None:
+        optimiser = self.optimisers[side]
+        weights = optimiser.param_groups[0]["params"]
+        for tensor, gradient in zip(weights, torch.autograd.grad(loss, weights), strict=True):
+            tensor.grad = gradient.contiguous()
+        optimiser.step()
+
+    def _forward(self, layers: Layers, values: torch.Tensor, *, dropout: bool) -> torch.Tensor:
+        for depth, layer in enumerate(layers[:-1]):
+            values = functional.leaky_relu(functional.linear(values, *layer), 0.2)
+            if dropout and depth == 0 and self.preset.as_published:
+                values = (
+                    values * (torch.rand(values.shape, generator=self.random, device=self.device) > 0.4) / 0.6
+                )
+        return functional.linear(values, *layers[-1])
+
+    def _judge(self, features: torch.Tensor) -> torch.Tensor:
+        return self._forward(self.critic, features, dropout=True)
+
+    @staticmethod
+    def _burden(rows: torch.Tensor) -> torch.Tensor:
+        return torch.stack([rows.sum(1), rows[:, :-1].sum(1)], 1).log1p()
+
+    def _features(self, rows: torch.Tensor) -> torch.Tensor:
+        """What the critic sees: the genes and, in the compact model, the burden."""
+        if self.preset.as_published:
+            return rows[:, :-1]
+        return torch.cat([rows[:, :-1], (self._burden(rows) - self.centre) / self.spread], 1)
+
+    def _gradient_penalty(self, real: torch.Tensor, fake: torch.Tensor) -> torch.Tensor:
+        """Gulrajani et al. 2017, one-sided: the critic may be flat, but not steep."""
+        mixed = torch.lerp(real, fake, torch.rand(len(real), 1, generator=self.random, device=self.device))
+        (slope,) = torch.autograd.grad(self._judge(mixed.requires_grad_()).sum(), mixed, create_graph=True)
+        return 10 * (slope.norm(dim=1) - 1).relu().square().mean()

@@ -1,0 +1,159 @@
+"""A frozen model: what is needed to give a new patient a subtype, and nothing else."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+from scipy.stats import mannwhitneyu
+
+from stratalyst.errors import InputError
+from stratalyst.subtyping.frames import binary, on_genes
+from stratalyst.subtyping.network import GeneNetwork
+from stratalyst.subtyping.propagation import smooth
+
+MAX_BURDEN_RATIO = 4
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkSpace:
+    """Smoothed profiles, normalised to the training patients' quantiles."""
+
+    network: GeneNetwork
+    alpha: float
+    reference: np.ndarray
+
+    def embed(self, mutations: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """The profiles of the patients who have a mutated gene in the network, and who those are."""
+        matrix = on_genes(mutations, self.network.genes)
+        placed = np.diff(matrix.indptr) > 0
+        return smooth(matrix[placed], self.network.kernel(self.alpha), self.reference)[0], placed
+
+
+@dataclass(frozen=True, eq=False)
+class PlainSpace:
+    """The data's own columns. ``columns`` is empty if the training data had no names."""
+
+    columns: np.ndarray
+
+    def embed(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        if len(self.columns) and isinstance(X, pd.DataFrame):
+            X = X.rename(columns=str)
+            if missing := sorted(set(self.columns) - set(X.columns)):
+                raise InputError(
+                    f"{len(missing)} of the training columns are missing, such as {missing[0]!r}."
+                )
+            X = X[self.columns]
+        values = np.asarray(X, dtype=float)
+        if not np.isfinite(values).all():
+            raise InputError("The data holds missing or infinite values.")
+        return values, np.ones(len(values), bool)
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A point takes the label of its closest prototype, closeness being ``point @ weights + offset``."""
+
+    weights: np.ndarray
+    offsets: np.ndarray
+    labels: np.ndarray
+
+    @classmethod
+    def nearest(cls, prototypes: np.ndarray, labels: np.ndarray) -> "Rule":
+        """Closeness as minus the squared distance, less the point's own squared length."""
+        prototypes = prototypes.astype(float)
+        return cls(2 * prototypes, -(prototypes**2).sum(axis=1), labels)
+
+    def closeness(self, points: np.ndarray) -> np.ndarray:
+        return points @ self.weights.T + self.offsets
+
+    def apply(self, points: np.ndarray) -> np.ndarray:
+        return self.labels[self.closeness(points).argmax(axis=1)]
+
+    def by_label(self, closeness: np.ndarray) -> np.ndarray:
+        """Closeness to each label's closest prototype, labels in increasing order."""
+        return np.column_stack([closeness[:, self.labels == j].max(axis=1) for j in np.unique(self.labels)])
+
+    def temperature(self, closeness: np.ndarray, labels: np.ndarray) -> float:
+        """The scale at which a softmax of training patients' ``closeness`` best predicts their labels.
+
+        The target is smoothed as by Platt (1999), so that a clean separation does not claim certainty.
+        """
+        scores = self.by_label(closeness)
+        usable = np.isfinite(scores).all(axis=1)
+        scores, target = scores[usable], labels[usable, None] == np.unique(self.labels)
+        spread = float(np.ptp(scores, axis=1).mean()) if len(scores) else 0.0
+        if not spread > 0:
+            return 1.0
+        target = (target * len(scores) + 1) / (len(scores) + target.shape[1])
+        fit = minimize_scalar(
+            lambda log: -(target * log_softmax(scores / (spread * np.exp(log)), axis=1)).sum(), bounds=(-8, 4)
+        )
+        return spread * float(np.exp(fit.x))
+
+
+def centroid_rule(points: np.ndarray, labels: np.ndarray) -> Rule:
+    present = np.unique(labels)
+    member = labels == present[:, None]
+    return Rule.nearest((member / member.sum(axis=1, keepdims=True)).astype(points.dtype) @ points, present)
+
+
+def left_out_closeness(rule: Rule, points: np.ndarray, labels: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Each point's closeness to centroids of ``sizes`` members, had it not been a member of its own."""
+    closeness, own = rule.closeness(points), labels[:, None] == rule.labels
+    distance = np.einsum("ij,ij->i", points, points, dtype=float)[:, None] - closeness
+    return closeness - own * distance * ((sizes / np.maximum(sizes - 1, 1)) ** 2 - 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Assigner:
+    """Gives each patient a subtype from that patient's data alone."""
+
+    space: NetworkSpace | PlainSpace
+    rule: Rule
+    temperature: float
+    burden: np.ndarray
+    """Mutated genes of each training patient, sorted; empty if the data were not mutations."""
+
+    def assign(self, X: Any, *, check_burden: bool = True) -> pd.DataFrame:
+        """For each row: ``subtype`` (−1 if it cannot be placed), ``confidence`` and a ``flag``.
+
+        Confidence estimates the chance that the patient belongs to this subtype and not to another. It
+        is no prognosis. A cohort whose mutation burden shows another assay than the training cohort's is
+        refused unless ``check_burden`` is false; a single patient with an unusual burden is flagged.
+        """
+        flags = np.full(len(X), "", dtype=object)
+        if len(self.burden) and len(X):
+            burden = binary(X).sum(axis=1)
+            if check_burden:
+                self._refuse_other_assay(burden)
+            low, high = np.quantile(self.burden, [0.01, 0.99], method="nearest")
+            flags[burden < low] = "fewer mutated genes than 99% of training patients"
+            flags[burden > high] = "more mutated genes than 99% of training patients"
+        points, placed = self.space.embed(X)
+        flags[~placed] = "no mutated gene in the network"
+        if points.shape[1] != self.rule.weights.shape[1]:
+            raise InputError(
+                f"The model was fitted to {self.rule.weights.shape[1]} columns, not {points.shape[1]}."
+            )
+        scores = self.rule.by_label(self.rule.closeness(points))
+        subtype, confidence = np.full(len(X), -1), np.full(len(X), np.nan)
+        subtype[placed] = np.unique(self.rule.labels)[scores.argmax(axis=1)]
+        if placed.any():
+            confidence[placed] = np.exp(log_softmax(scores / self.temperature, axis=1).max(axis=1)).round(4)
+        index = X.index if isinstance(X, pd.DataFrame) else None
+        return pd.DataFrame({"subtype": subtype, "confidence": confidence, "flag": flags}, index=index)
+
+    def _refuse_other_assay(self, burden: np.ndarray) -> None:
+        new, trained = np.median(burden), np.median(self.burden)
+        far = not trained / MAX_BURDEN_RATIO <= new <= trained * MAX_BURDEN_RATIO
+        # The rank test keeps a handful of unusual patients from being taken for another assay.
+        if far and len(burden) >= 5 and mannwhitneyu(burden, self.burden).pvalue < 1e-3:
+            raise InputError(
+                f"These patients have a median of {new:g} mutated genes, against {trained:g} in the training "
+                "cohort. They seem to have been measured differently (a gene panel against exomes, say), so "
+                "their subtypes would reflect the assay. Train again on the genes that both cohorts cover, "
+                "by listing those under `data.genes`."
+            )

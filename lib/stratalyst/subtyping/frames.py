@@ -1,0 +1,71 @@
+"""Checks and one canonical order for input tables, so that no result follows the order of rows or columns."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import check_random_state
+
+from stratalyst.errors import InputError
+
+MAX_PATIENTS = 20_000
+
+
+def seed_from(random_state: Any) -> int:
+    """An integer seed from anything that scikit-learn accepts as ``random_state``."""
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+def order_by_name(names: pd.Index, what: str) -> np.ndarray:
+    """Positions that put unique names in alphabetical order."""
+    text = names.astype(str)
+    if text.has_duplicates:
+        raise InputError(f"Each {what} must appear once, but {text[text.duplicated()][0]!r} is repeated.")
+    return np.argsort(text.to_numpy(str), kind="stable")
+
+
+def canonical(X: Any) -> tuple[Any, np.ndarray]:
+    """The table in canonical order, and the input position of each of its rows.
+
+    A frame is ordered by its ids and column names, and an array by its values.
+    """
+    if len(X) > MAX_PATIENTS:
+        raise InputError(f"The cohort has {len(X):,} patients; the limit is {MAX_PATIENTS:,}.")
+    if isinstance(X, pd.DataFrame):
+        rows = order_by_name(X.index, "patient")
+        return X.iloc[rows, order_by_name(X.columns, "column")], rows
+    X = np.asarray(X)
+    if X.ndim != 2:
+        raise InputError(f"The data must be a table of rows and columns, not of shape {X.shape}.")
+    rows = np.lexsort(X.T)
+    return X[rows], rows
+
+
+def binary(mutations: pd.DataFrame) -> np.ndarray:
+    """The frame's values as booleans, after checking that they are all 0 or 1."""
+    if not isinstance(mutations, pd.DataFrame):
+        raise InputError("Mutations must be a DataFrame of patients by genes, so that genes have names.")
+    values = mutations.to_numpy()
+    mutated = values == 1
+    wrong = ~mutated & (values != 0)
+    if wrong.any():
+        row, column = np.argwhere(wrong)[0]
+        raise InputError(
+            f"Mutations must be 0 or 1, but patient {mutations.index[row]} has "
+            f"{values[row, column]} for {mutations.columns[column]}."
+        )
+    return mutated
+
+
+def on_genes(mutations: pd.DataFrame, genes: np.ndarray) -> sparse.csr_array:
+    """The mutations as a sparse matrix over ``genes``; other genes are left out."""
+    mutated = binary(mutations)
+    order_by_name(mutations.columns, "gene")
+    patient, column = np.nonzero(mutated)
+    gene = pd.Index(genes).get_indexer(mutations.columns.astype(str))[column]
+    known = gene >= 0
+    entries = np.ones(known.sum(), bool), (patient[known], gene[known])
+    return sparse.csr_array(entries, shape=(len(mutations), len(genes))).sorted_indices()

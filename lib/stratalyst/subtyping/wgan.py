@@ -1,0 +1,119 @@
+"""A Wasserstein GAN that draws synthetic mutation profiles (Andreeva et al. 2020)."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from stratalyst.errors import InputError
+from stratalyst.parallel import progress
+from stratalyst.subtyping.frames import binary, canonical, seed_from
+from stratalyst.subtyping.presets import PRESETS
+
+CHECKPOINT_STEPS = 250
+
+Checkpoint = dict[str, np.ndarray]
+
+
+class WGAN(BaseEstimator):
+    """Learns a cohort's mutation profiles, and draws new ones like them. It never sees outcomes.
+
+    Parameters
+    ----------
+    preset : ``"compact"`` trains in seconds. It has a gradient penalty, an output for each of the 128
+        commonest genes, and one for the number of rarer ones, which are then drawn by frequency: a gene
+        seen in three patients shows nothing of what it occurs with. ``"paper"`` and ``"paper_lung"`` are
+        the published architectures and schedule, and take hours on a CPU.
+    n_steps : generator steps, if not the preset's.
+    device : ``"auto"`` takes CUDA where there is one. One seed gives one result on one kind of device.
+
+    Attributes
+    ----------
+    history_ : the critic's estimate of the Wasserstein distance, and the generator's loss, at each step.
+    """
+
+    def __init__(
+        self,
+        preset: str = "compact",
+        *,
+        n_steps: int | None = None,
+        device: str = "auto",
+        random_state: Any = None,
+    ) -> None:
+        self.preset = preset
+        self.n_steps = n_steps
+        self.device = device
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: pd.DataFrame,
+        y: Any = None,
+        *,
+        resume: Checkpoint | None = None,
+        on_checkpoint: Callable[[Checkpoint], None] | None = None,
+    ) -> "WGAN":
+        """Train on a 0/1 frame of patients by genes.
+
+        ``on_checkpoint`` receives plain arrays every 250 steps and at the end. Passed back as ``resume``,
+        with the same data and settings, they give the result of unbroken training.
+        """
+        from stratalyst.subtyping.adversaries import Adversaries, torch_threads
+
+        if self.preset not in PRESETS:
+            raise InputError(f"Unknown preset {self.preset!r}; choose from {', '.join(PRESETS)}.")
+        preset = PRESETS[self.preset]
+        n_steps = preset.n_steps if self.n_steps is None else self.n_steps
+        ordered = canonical(X)[0]
+        mutated = binary(ordered)
+        counts = mutated.sum(axis=0)
+        if len(mutated) < 2 or not counts.any() or n_steps < 1:
+            raise InputError("The WGAN needs two or more patients, a mutation, and at least one step.")
+        seen = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        common, rare = np.split(seen, [preset.max_genes or len(seen)])
+        self.columns_ = X.columns
+        self._common, self._rare = (X.columns.get_indexer(ordered.columns[genes]) for genes in (common, rare))
+        self._rare_counts = counts[rare]
+        self._seed = seed_from(self.random_state)
+        self._threads = (
+            None if preset.as_published else 1
+        )  # A small model is fastest, and repeatable, on one.
+
+        patients = np.column_stack([mutated[:, common], mutated[:, rare].sum(axis=1)])
+        with torch_threads(self._threads):
+            self._adversaries = Adversaries(patients, preset, self.device, self._seed)
+            history = []
+            if resume is not None:
+                self._adversaries.restore(resume)
+                history = resume["history"].tolist()
+            for step in progress(range(len(history), n_steps), "WGAN steps"):
+                history.append(self._adversaries.train_step(step / n_steps))
+                if on_checkpoint and (len(history) % CHECKPOINT_STEPS == 0 or len(history) == n_steps):
+                    on_checkpoint({"history": np.array(history), **self._adversaries.export()})
+        self.history_ = pd.DataFrame(history, columns=["distance", "generator_loss"]).rename_axis("step")
+        return self
+
+    def sample(self, n_samples: int = 1000, random_state: Any = None) -> pd.DataFrame:
+        """Synthetic profiles with the training columns. The same call gives the same profiles."""
+        from stratalyst.subtyping.adversaries import torch_threads
+
+        check_is_fitted(self)
+        rng = np.random.default_rng([self._seed, 0 if random_state is None else 1 + seed_from(random_state)])
+        with torch_threads(self._threads):
+            rows = self._adversaries.sample(n_samples, int(rng.integers(2**62)))
+        profiles = np.zeros((n_samples, len(self.columns_)), np.int8)
+        profiles[:, self._common] = rows[:, :-1]
+        for profile, count in zip(
+            profiles, np.minimum(rows[:, -1].astype(int), len(self._rare)), strict=True
+        ):
+            if count:  # The first to arrive, at rates equal to their frequencies, are a draw without repeats.
+                arrival = rng.standard_exponential(len(self._rare)) / self._rare_counts
+                profile[self._rare[np.argpartition(arrival, count - 1)[:count]]] = 1
+        return synthetic_frame(profiles, self.columns_)
+
+
+def synthetic_frame(profiles: np.ndarray, columns: pd.Index) -> pd.DataFrame:
+    return pd.DataFrame(profiles, pd.Index([f"synthetic-{i:05d}" for i in range(len(profiles))]), columns)
