@@ -71,9 +71,11 @@ def fit_copy(ranker: Any, values: np.ndarray, classes: np.ndarray, seed: int) ->
         )
     fresh = clone(ranker, safe=False)
     if hasattr(fresh, "set_params"):
-        imposed = {"random_state": seed, "n_jobs": None}
-        names = {name: name.rpartition("__")[2] for name in fresh.get_params()}
-        fresh.set_params(**{name: imposed[last] for name, last in names.items() if last in imposed})
+        settings = fresh.get_params()
+        seeds = {name: seed for name in settings if name.endswith("random_state")}
+        fresh.set_params(
+            **seeds, **{name: 1 for name in settings if name.endswith("n_jobs") and settings[name]}
+        )
     fresh.fit(values, classes)
     return fresh
 

@@ -7,9 +7,8 @@ pair of classes: +1 and −1 for their samples, and 0 for all others.
 import numpy as np
 
 from stratalyst.compiled import compiled
+from stratalyst.selection.gram import add_genes
 from stratalyst.selection.svm import REORDERED_SUMS, solve
-
-_BLOCK = 256
 
 
 @compiled
@@ -45,10 +44,10 @@ def eliminate(
         alive = alive[:n_alive]
 
         if n_alive > len(dropped):
-            _add_genes(kernel, genes, dropped, used, -1.0)
+            add_genes(kernel, genes, dropped, used, -1.0)
         if n_alive <= len(dropped) or np.trace(kernel) < exact_trace / 50:  # Subtraction loses digits.
             kernel[:] = 0
-            _add_genes(kernel, genes, alive, used, 1.0)
+            add_genes(kernel, genes, alive, used, 1.0)
             exact_trace = np.trace(kernel)
     return True, auc
 
@@ -158,21 +157,3 @@ def _lightest(weight: np.ndarray, count: int) -> np.ndarray:
             place -= 1
         order[place] = i
     return order[:count]
-
-
-@compiled(fastmath=REORDERED_SUMS)
-def _add_genes(
-    gram: np.ndarray, genes: np.ndarray, chosen: np.ndarray, used: np.ndarray, sign: float
-) -> None:
-    """Add to the Gram matrix of the ``used`` samples, or subtract from it, the share of the chosen genes."""
-    block = np.empty((min(len(chosen), _BLOCK), len(used)))
-    columns = used.view(np.uint64)
-    for start in range(0, len(chosen), _BLOCK):
-        part = chosen[start : start + _BLOCK]
-        for row, gene in enumerate(part):
-            for i in range(len(columns)):
-                block[row, i] = genes[gene, columns[i]]
-        share = block[: len(part)].T @ block[: len(part)]
-        for i in range(len(used)):
-            for j in range(len(used)):
-                gram[i, j] += sign * share[i, j]

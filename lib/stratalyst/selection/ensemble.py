@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from joblib import effective_n_jobs
 from sklearn.utils import check_random_state
 
 from stratalyst.errors import InputError
@@ -10,8 +11,6 @@ from stratalyst.parallel import parallel_map
 from stratalyst.selection.base import GeneRanker, fit_copy, rank_by, read_ranking
 from stratalyst.selection.inputs import check_count
 from stratalyst.selection.problem import SVMProblem, held_out_auc
-
-_BATCH = 5
 
 
 class EnsembleRFE(GeneRanker):
@@ -59,7 +58,8 @@ class EnsembleRFE(GeneRanker):
         problem = SVMProblem(values, classes)
         self.C_ = problem.choose_cost(self.C)
         draws = draw_bootstraps(classes, self.n_bootstraps, self.random_state)
-        batches = [draws[start : start + _BATCH] for start in range(0, len(draws), _BATCH)]
+        size = -(-len(draws) // effective_n_jobs(self.n_jobs))
+        batches = [draws[start : start + size] for start in range(0, len(draws), size)]
         shared = problem, self.C_, self.drop_fraction, self.ranker, None if self.ranker is None else values
         done = [
             one for batch in parallel_map(_rank_batch, batches, *shared, n_jobs=self.n_jobs) for one in batch
@@ -92,10 +92,10 @@ def draw_bootstraps(
     rng = np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
     draws: list[tuple[np.ndarray, int]] = []
     while len(draws) < n_bootstraps:
-        drawn = rng.integers(len(classes), size=len(classes))
-        if (classes[drawn] != classes[drawn[0]]).any():
-            draws.append((np.bincount(drawn, minlength=len(classes)), int(rng.integers(2**31))))
-    return draws
+        counts = rng.multinomial(len(classes), np.full(len(classes), 1 / len(classes)), size=20)
+        mixed = (counts @ (classes[:, None] == np.arange(classes.max() + 1))).max(axis=1) < len(classes)
+        draws += zip(counts[mixed], rng.integers(2**31, size=mixed.sum()).tolist(), strict=True)
+    return draws[:n_bootstraps]
 
 
 def _rank_batch(

@@ -97,6 +97,8 @@ def _names(X: Any, shape: tuple[int, ...], axis: int) -> pd.Index:
 
 
 def _numbers(X: Any) -> np.ndarray:
+    if type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size:
+        return X  # A study fits thousands of times, and scikit-learn's check holds the GIL.
     if sparse.issparse(X):
         raise InputError("A sparse matrix is not supported: pass X.toarray().")
     # One array is checked far faster than a frame's thousands of columns.

@@ -6,25 +6,24 @@ from typing import Any
 import numpy as np
 
 from stratalyst.errors import InputError
-from stratalyst.parallel import one_blas_thread
 from stratalyst.selection.elimination import eliminate, fit_and_score
+from stratalyst.selection.gram import add_genes
 
 COST_GRID = (1.0, 0.1, 10.0, 0.01, 100.0, 1e-3, 1e-4)
 """The values of C that a search tries; of equally good ones, the first wins."""
 
 
 class SVMProblem:
-    """Centred genes and their Gram matrix. More than two classes are taken in pairs, as LIBSVM takes them.
+    """Genes by samples, and their Gram matrix. More than two classes are taken in pairs, as LIBSVM takes them.
 
     A ``cost`` has an entry for each sample: C times the number of times that it is in the training set.
     """
 
     def __init__(self, values: np.ndarray, classes: np.ndarray) -> None:
-        # The intercept absorbs any shift. Subtracting a sample first makes a constant gene exactly 0.
+        # The intercept absorbs any shift; this one keeps sums small and makes a constant gene exactly 0.
         self.genes = np.subtract(values.T, values[0][:, None], order="C")
-        self.genes -= self.genes.mean(axis=1, keepdims=True)
-        with one_blas_thread():
-            self.gram = self.genes.T @ self.genes
+        self.gram = np.zeros((len(values), len(values)))
+        add_genes(self.gram, self.genes, np.arange(len(self.genes)), np.arange(len(values)), 1.0)
         self.classes, self.signs = classes, pair_signs(classes)
 
     def rank(self, cost: np.ndarray, drop_fraction: float) -> tuple[np.ndarray, float]:

@@ -13,6 +13,7 @@ from stratalyst.parallel import parallel_map
 from stratalyst.selection.base import fit_copy, read_ranking
 from stratalyst.selection.ensemble import EnsembleRFE
 from stratalyst.selection.filters import RandomRanker, TTestFilter
+from stratalyst.selection.gram import add_genes
 from stratalyst.selection.inputs import check_count, check_samples, per_sample, signature_size
 from stratalyst.selection.kuncheva import against_the_rest, every_pair, kuncheva
 from stratalyst.selection.problem import check_cost, held_out_auc, pair_signs
@@ -172,16 +173,17 @@ def _run_split(
     genes = robust_scale(values, train).T
     training = genes.compress(train, axis=1).T
     training.flags.writeable = False
-    signs, done = pair_signs(classes), {}
+    signs, cost, everyone, done = pair_signs(classes), C * train, np.arange(len(classes)), {}
     for ranker, served in plan:
         fitted = fit_copy(ranker, training, classes[train], seed)
         for name, method in served.items():
             ranking = read_ranking(fitted, len(genes), seed) if method is ranker else method.aggregate(fitted)
+            order = np.empty_like(ranking)
+            order[ranking - 1] = np.arange(len(genes))
             gram, aucs = np.zeros((len(classes), len(classes))), []
             for smaller, size in zip([0, *sizes], sizes, strict=False):
-                added = genes[(ranking > smaller) & (ranking <= size)]
-                gram += added.T @ added
-                aucs.append(held_out_auc(gram, signs, C * train))
+                add_genes(gram, genes, order[smaller:size], everyone, 1.0)
+                aucs.append(held_out_auc(gram, signs, cost))
             done[name] = ranking, aucs
     return done
 
