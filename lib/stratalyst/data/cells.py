@@ -1,10 +1,10 @@
-"""What the text of a cell means: a name, a number, a missing value, or a value asked for in the parameters."""
+"""What the text of a cell means: a name, a number, a missing value, or a value from the parameters."""
 
 import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 from stratalyst.data.spec import Value
 from stratalyst.errors import InputError
@@ -103,7 +103,7 @@ def numbered(names: Iterable[str]) -> list[str]:
     return unique
 
 
-def few(names: Collection[object] | Sequence[object], most: int = 5) -> str:
+def few(names: Collection[object], most: int = 5) -> str:
     """The first few names, for a message."""
     shown = ", ".join(str(name)[:60] for name, _ in zip(names, range(most), strict=False))
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -23,7 +23,7 @@ def data_folder() -> Path:
 
 
 def fetch(name: str) -> Path:
-    """The path of a public file. Nothing is written if it is there already, so the folder may be read-only."""
+    """The path of a public file. Nothing is written if it is there, so the folder may be read-only."""
     source, folder = SOURCES[name], data_folder()
     downloader = pooch.HTTPDownloader(timeout=15)
     try:

@@ -37,10 +37,10 @@ def read_samples_by_genes(path: Path, options: Options, known: Collection[str], 
         )
     matrix = read_matrix(table, options, known, account)
     values = matrix.values
-    if table.preamble[1:] and table.preamble[0][0] in ("#1.2", "#1.3"):
-        stated = table.preamble[1][0]
-        if stated.isdigit() and values.shape[1] < 0.99 * int(stated):
-            raise InputError(f"{table.name} says it has {stated} genes, but it ends after {values.shape[1]}.")
+    if table.gct_sizes and values.shape[1] < 0.99 * table.gct_sizes[0]:
+        raise InputError(
+            f"{table.name} says it has {table.gct_sizes[0]} genes, but ends after {values.shape[1]}."
+        )
     if from_geo:
         matrix.sample_info = _characteristics(table).reindex(values.index)
     matrix.sample_info = matrix.sample_info.map(lambda cell: None if is_missing(str(cell)) else cell)

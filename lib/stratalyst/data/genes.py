@@ -34,7 +34,7 @@ class GeneTable:
     """The Entrez ids that list each synonym."""
 
     def gene(self, name: str, stated: str | None = None) -> str | None:
-        """A name's Entrez id. An official symbol wins, then the id that a file states, then a sole synonym."""
+        """A name's Entrez id: by official symbol, else as its file states, else by a sole synonym."""
         name = re.sub(r"^(ENSG\d+|\d+)\.\d+$", r"\1", name.upper())
         listed = self.synonyms.get(name, [])
         return (

@@ -29,7 +29,7 @@ _SYMBOL = "genesymbol hugosymbol symbol genename gene"
 
 
 def read_labelled(path: Path, options: Options, account: Account) -> tuple[ExpressionCohort, pd.DataFrame]:
-    """An expression file with each sample's class (NaN if it has none), and all that is known of the samples."""
+    """An expression file with each sample's class (NaN for none), and all that is known of the samples."""
     source = options.labels or layout.class_file(path)
     is_cls = source is not None and ".cls" in [suffix.lower() for suffix in source.suffixes]
     table = None
@@ -126,7 +126,9 @@ def _label_column(info: pd.DataFrame, options: Options, source: str, alone_will_
         and 1 < info[name].nunique() <= max(2, len(info) / 2)
         and not set(info[name].dropna().str.casefold()) <= {"male", "female", "m", "f"}
     ]
-    candidates = [name for name in info if re.fullmatch(_LABEL, key(name))] or possible
+    candidates = [
+        name for name in info if re.fullmatch(_LABEL, key(name)) and name != options.groups
+    ] or possible
     if len(candidates) == 1:
         return candidates[0]
     if info.columns.empty:

@@ -53,7 +53,7 @@ def _load_patients(spec: DataSpec, need_outcome: bool) -> MutationCohort:
         raise InputError(
             "Subtyping needs outcomes: set `survival` to a table of patients, times and statuses."
         )
-    clinical = path and read_clinical(path, spec, account, need_outcome=need_outcome)
+    clinical = read_clinical(path, spec, account, need_outcome=need_outcome) if path else None
     mutations, entrez, samples = read_profiles(spec.mutations, spec, clinical, account)
     table = clinical.table if clinical else pd.DataFrame(columns=["time", "event"], dtype=float)
     cohort = MutationCohort(mutations, table, nx.Graph(), spec.endpoint, entrez=entrez, account=account)

@@ -36,9 +36,8 @@ def match_patients(
     if spec.keep:
         table = table.loc[kept_by(table, spec.keep, account)]
         mutations = mutations.loc[table.index]
-    survival = (
-        with_outcome(table).dropna(axis=1, how="all") if len(with_outcome(table)) else with_outcome(table)
-    )
+    survival = with_outcome(table)
+    survival = survival.loc[:, survival.notna().any() | survival.columns.isin(["time", "event"])]
     if len(clinical):
         unlisted = table.index.difference(clinical.index)
         account.leave_out(unlisted, "not in the clinical table (clustered, not scored)")
@@ -57,7 +56,7 @@ def check_events(cohort: MutationCohort) -> None:
     survival, endpoint = cohort.survival, cohort.endpoint
     if survival.empty:
         raise InputError(
-            f"None of the {len(cohort.mutations):,} patients has both a time and a status for {endpoint}."
+            f"None of the {len(cohort.mutations):,} patients has a time and status for {endpoint}."
         )
     if not survival["event"].any():
         raise InputError(
@@ -84,16 +83,23 @@ def match_genes(
         mutations = mutations.loc[:, mutations.columns.isin(matcher.listed(spec.genes, mutations.columns))]
 
     inside = mutations.columns.isin(list(targets))
-    if inside.sum() < max(1, 0.05 * min(len(inside), len(targets))):
+    mutated = mutations.to_numpy().any(axis=1)
+    unplaced = mutated & ~mutations.to_numpy().any(axis=1, where=inside)
+    # Another species shares about a tenth of its symbols, which shows in the patients left with no gene.
+    share = inside.sum() / min(len(inside), len(targets))
+    too_few = share < 0.05 or (share < 0.15 and unplaced.sum() > mutated.sum() / 4)
+    if too_few and (model_genes is None or len(inside) >= 10):
         raise InputError(
             f"Almost no genes are in the {owner}: {inside.sum():,} of {len(inside):,}. The mutations have "
-            f"{few(mutations.columns[~inside])}, and the {owner} has {few(targets)}. Check that they are of one "
-            f"species and use gene symbols or Entrez ids.{matcher.failure}"
+            f"{few(mutations.columns[~inside])}, and the {owner} has {few(targets)}. Check that both are of "
+            f"one species and use gene symbols or Entrez ids.{matcher.failure}"
         )
     if model_genes is None:
         edges = f"{network.number_of_edges():,} edges"
         account.count("Genes in the network", len(network), ", ".join(filter(None, [network.name, edges])))
-    _account_for(mutations, inside, owner, account)
+    _count_genes(mutations, inside, owner, account)
+    account.leave_out(mutations.index[~mutated], "no mutation that counts (no subtype)")
+    account.leave_out(mutations.index[unplaced], f"no mutated gene in the {owner} (no subtype)")
     return replace(cohort, mutations=mutations.rename_axis("patient"), network=network)
 
 
@@ -117,9 +123,8 @@ def _symbols(
     return labels
 
 
-def _account_for(mutations: pd.DataFrame, inside: Collection[bool], owner: str, account: Account) -> None:
-    values = mutations.to_numpy()
-    carriers = pd.Series(values.sum(axis=0), mutations.columns)
+def _count_genes(mutations: pd.DataFrame, inside: Collection[bool], owner: str, account: Account) -> None:
+    carriers = pd.Series(mutations.to_numpy().sum(axis=0), mutations.columns)
     lacking = carriers.mask(inside, 0).sort_index().sort_values(ascending=False, kind="stable")
     often = lacking[lacking >= max(2, 0.05 * len(mutations))]
     account.count(f"Mutated genes in the {owner}", (carriers[inside] > 0).sum())
@@ -127,9 +132,5 @@ def _account_for(mutations: pd.DataFrame, inside: Collection[bool], owner: str, 
     account.note(
         f"Genes mutated in 5% of patients or more that the {owner} lacks",
         [f"{gene} ({n / len(mutations):.0%})" for gene, n in often.items()],
-        most=25,
+        most=50,
     )
-    mutated = values.any(axis=1)
-    placeable = values.any(axis=1, where=inside)
-    account.leave_out(mutations.index[~mutated], "no mutation that counts (no subtype)")
-    account.leave_out(mutations.index[mutated & ~placeable], f"no mutated gene in the {owner} (no subtype)")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from operator import itemgetter
@@ -64,7 +65,7 @@ def _genes_in_rows(table: Table, rows: list[str], columns: list[str], known: Col
     if (shown := are_genes(rows, columns, known)) is not None:
         return shown
     corner = key(table.header[0])
-    if _GENE_CORNER.fullmatch(corner) or (table.preamble[:1] and table.preamble[0][0].startswith("#1.")):
+    if _GENE_CORNER.fullmatch(corner) or table.gct_sizes:
         return True
     shorter, longer = sorted((len(rows), len(columns)))
     if longer >= max(1000, 5 * shorter) and table.head and not set(table.head[0][1:]) <= {"0", "1"}:
@@ -77,21 +78,33 @@ def _genes_in_rows(table: Table, rows: list[str], columns: list[str], known: Col
     )
 
 
-def _stated_annotation(table: Table) -> tuple[int, int]:
-    """How many leading columns and rows a GCT 1.3 file declares to be annotation."""
-    if len(table.preamble) > 1 and table.preamble[0][0] == "#1.3":
-        return int(table.preamble[1][2]), int(table.preamble[1][3])
-    return 0, 0
+def _holds_values(cells: Sequence[str]) -> bool:
+    """Whether these are measurements. Whole numbers are ids, unless they repeat."""
+    if not all(is_number(cell) or is_missing(cell) for cell in cells):
+        return False
+    return len(set(cells)) < 0.8 * len(cells) or any(is_number(c) and not c.isdigit() for c in cells)
+
+
+def _names_column(table: Table, lines: Sequence[Sequence[str]], texts: list[int]) -> int:
+    """The first column, unless it holds values or only numbers the rows. Then the first of distinct text."""
+    names = next((i for i in texts if len(set(lines[i])) > len(lines[i]) / 2), None)
+    counting = tuple(str(i) for i in range(len(lines[0]) + 1))
+    numbers_rows = not key(table.header[0]) and lines[0] in (counting[:-1], counting[1:])
+    if names is None and _holds_values(lines[0]):
+        raise InputError(f"{table.name} has no column of names: the first one holds {few(lines[0], 3)}.")
+    return names if names and (numbers_rows or _holds_values(lines[0])) else 0
 
 
 def _numbers(
     cells: Row, mark: str | None, words: Mapping[str, float], columns: Row, where: str
 ) -> np.ndarray:
-    try:
-        if mark != ",":
+    if mark != ",":
+        with suppress(ValueError):
             return np.array(cells, float)
-    except ValueError:
-        pass
+        with suppress(ValueError):
+            return np.array(
+                [words.get(cell, "nan" if cell in ("", "NA", "null") else cell) for cell in cells], float
+            )
     meaning = {}
     for raw in set(cells):
         cell = clean(raw)
@@ -99,7 +112,7 @@ def _numbers(
             meaning[raw] = words[cell.lower()] if cell.lower() in words else to_number(cell, mark)
         except ValueError as error:
             raise InputError(
-                f"{where}, column {columns[cells.index(raw)]!r}: {error} Correct it, or write NA if it is missing."
+                f"{where}, column {columns[cells.index(raw)]!r}: {error} Correct it, or write NA."
             ) from None
     return np.array([meaning[raw] for raw in cells])
 
@@ -120,33 +133,32 @@ def read_matrix(
         return bool(present) and not any(is_number(cell) or cell.lower() in words for cell in present)
 
     def is_descriptive(name: str, cells: Sequence[str]) -> bool:
-        # Capitals keep a gene such as CHR or AGE apart from a column of that name.
-        named = _DESCRIPTIVE.fullmatch(key(name)) and not (name.isupper() and len(name) < 4)
-        return bool(named or SUMMARY_ROW.fullmatch(name) or name in asked) or is_text(cells)
+        named = _DESCRIPTIVE.fullmatch(key(name)) or SUMMARY_ROW.fullmatch(name) or name in asked
+        return bool(named) or is_text(cells) or (not name and all(map(is_missing, cells)))
 
     asked = {options.label_column, options.groups, *options.keep}
-    header, (n_side, n_top) = table.header, _stated_annotation(table)
+    header = table.header
+    n_side, n_top = [*table.gct_sizes, 0, 0, 0, 0][2:4]
     if len(header) < 2 or not table.head:
         raise InputError(f"{table.name} holds no matrix: it needs a header, and rows of a name and numbers.")
-    body = [row for row in table.head[n_top:] if not is_text(row[1:])]
+    body = [row for row in table.head[n_top:] if not is_text(row[1:])] or table.head
     lines = list(zip(*body, strict=True))
-    side = [i for i in range(1, len(lines)) if i <= n_side or is_descriptive(header[i], lines[i])]
-    numeric = sorted(set(range(1, len(lines))) - set(side))
+    named_by = _names_column(table, lines, [i for i, cells in enumerate(lines) if is_text(cells)])
+    others = [i for i in range(0 if _holds_values(lines[0]) else 1, len(header)) if i != named_by]
+    side = [i for i in others if 0 < i <= n_side or is_descriptive(header[i], lines[i])]
+    numeric = sorted(set(others) - set(side))
     if not numeric:
         raise InputError(f"{table.name} holds no matrix of numbers. Its columns are {few(header, 12)}.")
-    if any(is_number(name) and not name.isdigit() for name in header[-1:]) and is_number(header[numeric[0]]):
+    if _holds_values([header[i] for i in numeric]):
         raise InputError(
-            f"{table.name} starts with numbers ({few(header, 3)}). Add a row of names above them."
+            f"{table.name} starts with values ({few(header, 3)}). Add a row of names above them."
         )
-    counting = [str(i) for i in range(len(body) + 1)]
-    numbered_rows = not header[0] and list(lines[0]) in (counting[:-1], counting[1:])
-    named_by = 1 if numbered_rows and 1 in side and len(set(lines[1])) > len(body) / 2 else 0
 
     # A first pass reads only the names, so that the size is known before the memory is asked for.
     most = LIMITS["features"] + 100
     names = [clean(row[named_by]) for row in islice(table.rows(last=named_by), most)]
     columns = [header[i] for i in numeric]
-    check_shape(*sorted((len(names) - n_top, len(columns))), table.name)
+    check_shape(min(len(names), len(columns)), max(len(names), len(columns)), table.name)
     if options.orientation:
         flip = options.orientation == "genes_in_rows"
     else:
@@ -156,12 +168,14 @@ def read_matrix(
     pick = itemgetter(0, *numeric)
     sample = (cell for row in body for cell in pick(row)[1:200])
     mark = options.decimal or decimal_mark(sample, table.separator == ";", table.name)
-    values = np.empty((len(names), len(columns)), dtype)
-    kept, beside, above = [], [], {}
+    values: np.ndarray = np.empty((len(names), len(columns)), dtype)
+    kept: list[str] = []
+    beside, above = [], {}
     for place, (name, row) in enumerate(zip(names, table.rows(), strict=True)):
         cells = list(pick(row)[1:])
         # Text far down is an error in the data, not a description of it.
-        if place < n_top or is_descriptive(name, [clean(cell) for cell in cells] if place < 20 else ["0"]):
+        judged = [clean(cell) for cell in cells] if place < 20 or not name else ["0"]
+        if place < n_top or is_descriptive(name, judged):
             above[name] = [clean(cell) for cell in cells]
             continue
         values[len(kept)] = _numbers(cells, mark, words, columns, f"{table.name}, row {name!r}")

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import Counter
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ from stratalyst.data.matrix import are_genes, read_matrix
 from stratalyst.data.samples import Samples, read_samples
 from stratalyst.data.spec import Options
 from stratalyst.data.tables import Table
-from stratalyst.data.variants import UNKNOWN, counted
+from stratalyst.data.variants import NO_CLASS, UNKNOWN, counted
 from stratalyst.errors import InputError
 
 _COLUMNS = {
@@ -98,10 +99,9 @@ def _read_calls(
         for role, names in _COLUMNS.items()
     }
     places = {role: header.index(name) for role, name in found.items() if name is not None}
-    binary = [{row[i].lower() for row in table.head} <= {"0", "1", "", *TRUTH} for i in range(len(header))]
     headless = False
     if not {"sample", "gene"} <= places.keys():
-        if (any(binary[1:]) and sum(binary) >= len(header) / 3) or all(map(str.isdigit, _corner(table))):
+        if _is_binary(table):
             return None
         if len(header) != 2:
             role = "gene" if "sample" in places else "sample"
@@ -132,15 +132,18 @@ def _read_calls(
     return with_every_role(calls)
 
 
-def _corner(table: Table) -> list[str]:
-    """Cells that are all numbers in a matrix of three columns or more."""
-    return table.head[0][-2:] if table.head and len(table.header) > 2 else [""]
+def _is_binary(table: Table) -> bool:
+    """Whether most cells, the rows' names aside, are 0, 1, their equivalents in words, or missing."""
+    counts = Counter(cell.lower() for row in table.head for cell in row[1:])
+    binary = sum(n for cell, n in counts.items() if re.fullmatch(r"[01]([.,]0+)?", cell) or cell in TRUTH)
+    missing = sum(n for cell, n in counts.items() if is_missing(cell))
+    return binary > 0 and binary + missing > 0.6 * counts.total()
 
 
 def with_every_role(calls: pd.DataFrame) -> pd.DataFrame:
     """Calls with the columns they lack filled in. With no class column, every call counts."""
     for role in _COLUMNS.keys() - set(calls.columns):
-        filler = pd.Index(["mutated" if role == "class" else ""], dtype=object)
+        filler = pd.Index([NO_CLASS if role == "class" else ""], dtype=object)
         calls = calls.assign(**{role: pd.Categorical.from_codes(np.zeros(len(calls), np.int8), filler)})
     return calls
 
@@ -210,7 +213,7 @@ def from_calls(
 
 def _read_binary(table: Table, options: Options, known: Collection[str], account: Account) -> pd.DataFrame:
     # Where no cell says 0, the empty ones do.
-    ones_only = not any(cell.lower() in ("0", "0.0", "no", "false") for row in table.head for cell in row[1:])
+    ones_only = not any(re.fullmatch("0.*|no?|false", cell, re.I) for row in table.head for cell in row[1:])
     words = {word: float(truth) for word, truth in TRUTH.items()} | ({"": 0.0} if ones_only else {})
     frame = read_matrix(table, options, known, account, words, np.float32).values
     values = frame.to_numpy()
@@ -218,12 +221,18 @@ def _read_binary(table: Table, options: Options, known: Collection[str], account
     if (odd := (values != 0) & (values != 1) & ~missing).any():
         row, column = np.unravel_index(odd.argmax(), odd.shape)
         raise InputError(
-            f"{table.name}: {frame.index[row]} has {values[row, column]:g} for {frame.columns[column]}, but a "
-            "mutation matrix holds only 0 and 1."
+            f"{table.name}: {frame.index[row]} has {values[row, column]:g} for {frame.columns[column]}, but "
+            "a mutation matrix holds only 0 and 1."
         )
     if missing.any():
-        gappy = few(frame.index[missing.any(axis=1)])
-        account.count("Missing cells, read as not mutated", missing.sum(), f"in {gappy}")
+        row, column = np.unravel_index(missing.argmax(), missing.shape)
+        first = f"the first for {frame.index[row]} and {frame.columns[column]}"
+        if not options.missing_as_unmutated:
+            raise InputError(
+                f"{table.name} has {missing.sum():,} missing values, {first}, and a gene that was not "
+                "sequenced is not unmutated. Remove those genes, or set `missing_as_unmutated: true`."
+            )
+        account.count("Missing values, read as not mutated", missing.sum(), first)
     note_dates(frame.columns, account)
     binary = pd.DataFrame((values == 1).view(np.int8), frame.index, frame.columns, copy=False)
     return merge_columns(binary, spellings(frame.columns))

@@ -63,9 +63,11 @@ def _from_file(path: Path, options: Options) -> pd.DataFrame:
         except (OSError, ParseError, nx.NetworkXError) as error:
             raise InputError(f"{path} cannot be read as GraphML: {error}") from error
         return _from_graph(nx.relabel_nodes(graph, nx.get_node_attributes(graph, "name")))
-    # Made-up genes such as GENE1 look like headings, so only a score's name can mark out the header.
+    # GENE1 and GENE2 may be made-up genes, so that pair alone does not mark out the header.
     table = Table(
-        path, f"{_SCORE.replace(' ', '|')}|(node|protein|source|target)[12]?", options.sheets.get("network")
+        path,
+        "|".join([*_SCORE.split(), "source|target|(gene|node|protein)[1a]"]),
+        options.sheets.get("network"),
     )
     return _from_sif(table) if ".sif" in suffixes else _from_edge_list(table, options)
 
@@ -101,6 +103,8 @@ def _from_edge_list(table: Table, options: Options) -> pd.DataFrame:
     places = sorted(ends, key=lambda i: numeric[i])[:2] if len(ends) >= 2 else [0, 1]
     if len(ends) < 2 and len(header) > 2 and len(columns[1]) < len(columns[2]) and not numeric[2]:
         places = [0, 1] if columns[1] & (columns[0] | columns[2]) else [0, 2]  # SIF under another suffix.
+    if any(re.fullmatch(r"-?\d[.,]\d+", cell) for i in places for cell in columns[i]):
+        raise InputError(f"{table.name} is not a network: each line needs two genes, not {few(head[0])}.")
     if has_header and (score := table.find(_SCORE)):
         places.append(header.index(score))
     elif places == [0, 1] and numeric[2:] == [True]:

@@ -63,8 +63,8 @@ def _check_classes(labels: pd.Series) -> None:
         raise InputError(f"The labels have {held}, and two are needed. Check `label_column` and `keep`.")
     if len(lone := sizes.index[sizes == 1]):
         raise InputError(
-            f"The class {lone[0]!r} has only one sample, {labels.index[labels == lone[0]][0]}, so it cannot be "
-            f"both learnt and tested. Correct the label, or list the classes to use, as in "
+            f"The class {lone[0]!r} has only one sample, {labels.index[labels == lone[0]][0]}, so it cannot "
+            f"be both learnt and tested. Correct the label, or list the classes to use, as in "
             f"`keep: {{label: [{few(sizes.index[sizes > 1], 10)}]}}`. Classes of one: {few(lone)}."
         )
 
@@ -82,9 +82,9 @@ def _transformed(values: pd.DataFrame, spec: DataSpec, account: Account) -> pd.D
     depth = values.sum(axis=1)
     if spec.transform is None and _looks_like_counts(values.to_numpy()):
         raise InputError(
-            f"The expression values look like raw counts: whole numbers, adding up to between {depth.min():,.0f} "
-            f"and {depth.max():,.0f} a sample. Sequencing depth alone can fake a signature, so set `transform` "
-            "to log_cpm for counts, or to log2 or none if they are already normalised."
+            f"The expression values look like raw counts: whole numbers that add up to {depth.min():,.0f} "
+            f"in one sample and {depth.max():,.0f} in another. Sequencing depth alone can fake a signature, "
+            "so set `transform` to log_cpm for counts, or to log2 or none if they are already normalised."
         )
     if spec.transform in (None, "none"):
         return values

@@ -55,7 +55,8 @@ def mutation_cohort(spec: DataSpec) -> MutationCohort:
         return simulate_mutations()
     outcomes = "Hofree_OV_NBS_Results.csv" if name == "ovarian" else "TCGA-CDR-SupplementalTableS1.xlsx"
     table = read_clinical(fetch(outcomes), Options(endpoint=spec.endpoint), account).table
-    reference, entrez = None, {}
+    reference = None
+    entrez: dict[str, str] = {}
     if name == "ovarian":
         mutations, entrez = _ovarian(account)
         reference = table.pop("HM90_K4_cluster").astype(int)

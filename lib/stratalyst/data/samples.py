@@ -53,5 +53,6 @@ def read_samples(mutations: Path, options: Options, account: Account) -> Samples
         listed = {folded(name) for line in lines for name in line}
         account.leave_out([name for name in names if folded(name) not in listed], "not sequenced")
         names = [name for name in names if folded(name) in listed]
-    owners, kinds = ({} if name is None else frame[name].dropna().to_dict() for name in (patient, kind))
+    owners = frame[patient].dropna().to_dict() if patient else {}
+    kinds = frame[kind].dropna().to_dict() if kind else {}
     return Samples(names, owners, kinds, typed(frame.drop(columns=list({sample, patient or sample}))))

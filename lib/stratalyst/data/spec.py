@@ -25,7 +25,8 @@ Mark = Literal[".", ","]
 _PATHS = ("mutations", "survival", "samples", "network_info", "expression", "labels", "annotation", "genes")
 _ONLY_FOR = {
     "mutations": "mutations survival samples network network_info min_score endpoint time_column "
-    "status_column time_unit event_values gene_column class_column variant_classes sample_column",
+    "status_column time_unit event_values gene_column class_column variant_classes sample_column "
+    "missing_as_unmutated",
     "expression": "expression labels label_column groups annotation symbol_column transform min_cpm",
 }
 _FOR_NAMED = (
@@ -80,6 +81,10 @@ class Options(BaseModel):
     class_column: str | None = _option("The mutation table's column of variant classes.")
     variant_classes: Annotated[list[str], _listed] | None = _option(
         "The variant classes that count as mutations: `non_silent` (the default), `all`, or class names."
+    )
+    missing_as_unmutated: bool = Field(
+        default=False,
+        description="Read the missing values of a 0/1 matrix as 0. Otherwise they stop the run.",
     )
     gene_aliases: bool | None = _option(
         "Match Entrez ids and old symbols by NCBI's table: true insists, false never does. By default it "

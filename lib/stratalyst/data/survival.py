@@ -86,7 +86,7 @@ def read_clinical(path: Path, options: Options, account: Account, *, need_outcom
     patients = frame[id_column].dropna().map(patient_of)
     patients = patients.map(spellings(patients))
     check_limit("patients or samples", patients.nunique(), table.name)
-    owners = {}
+    owners: dict[str, str] = {}
     for names in () if options.patient_column else (SAMPLE_COLUMNS, "caseid"):
         if (other := table.find(names)) not in (None, id_column):
             pairs = pd.DataFrame({"id": frame[other], "patient": patients}).dropna().drop_duplicates()
@@ -131,7 +131,10 @@ def _outcome(frame: pd.DataFrame, table: Table, options: Options) -> tuple[pd.Da
     statuses = named(f"{endpoint}(status|event|ind|indicator)|(status|event){endpoint}", False)
     # A column named just OS is the status in TCGA-CDR, and the time in Xena's older tables.
     for bare in [name for name in times if stems[name] == endpoint and not _UNIT.search(key(name))]:
-        if not statuses and (len(times) > 1 or frame[bare].nunique() <= 2):
+        if not statuses and (
+            len(times) > 1
+            or all(len(cell) == 1 or _is_event(cell) is not None for cell in frame[bare].dropna())
+        ):
             times.remove(bare)
             statuses = [bare]
     times, statuses = times or named(_TIME), statuses or named(_STATUS)
@@ -193,7 +196,9 @@ def _days(column: pd.Series, table: Table, options: Options) -> tuple[pd.Series,
         )
     name = key(str(column.name))
     stated = _UNIT.search(name) or re.search(r"(?i)[ _.(](day|week|month|year|mo|yr)s?\)?$", str(column.name))
-    unit = options.time_unit or (stated and next(unit for unit in DAYS if unit[0] == stated[1][0].lower()))
+    unit: str | None = options.time_unit or next(
+        (unit for unit in DAYS if stated and unit[0] == stated[1][0].lower()), None
+    )
     # "time" is days in this package's own format, as "OS.time" is in TCGA's.
     if not unit and time.max() < 365 and not re.fullmatch(f"({'|'.join(_ENDPOINTS)})?time", name):
         raise InputError(
@@ -234,8 +239,11 @@ def _events(column: pd.Series, table: Table, options: Options) -> tuple[pd.Serie
         if unclear := [cell for cell in cells if meaning[cell] is None]:
             raise InputError(
                 f"{where} holds {few(cells, 10)}, and it is not clear whether {unclear[-1]!r} is an event. "
-                f"List the codes that are in `event_values`, as in `event_values: [{unclear[-1]}]`."
+                f"List the codes for an event, as in `event_values: [{unclear[-1]}]`, or name another "
+                "`status_column`."
             )
     events, censored = ([cell for cell in cells if meaning[cell] is side] for side in (True, False))
-    said = f"{column.name} is an event if {few(events) or 'nothing'} and censored if {few(censored) or 'nothing'}"
+    said = (
+        f"{column.name} is {few(events) or 'nothing'} for an event, {few(censored) or 'nothing'} if censored"
+    )
     return column.map(meaning).astype(float), said

@@ -12,6 +12,7 @@ from itertools import chain, count, islice
 from operator import itemgetter
 from pathlib import Path
 from statistics import median_high
+from typing import Any
 
 import charset_normalizer
 import numpy as np
@@ -24,7 +25,13 @@ from stratalyst.errors import InputError
 
 Row = list[str]
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# Tables look like noise to charset-normalizer's test for prose, so that test is given little to judge.
+_DECODING: dict[str, Any] = {
+    "cp_isolation": ["utf_8", "utf_16", "cp1252"],
+    "threshold": 1,
+    "steps": 1,
+    "chunk_size": 16,
+}
 _NOTE = ("#", "!", "^")
 SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.I)
 
@@ -44,7 +51,7 @@ def read_lines(path: Path) -> Iterator[str]:
         # The sample ends on a whole character: at a line's end, and at an even byte for UTF-16.
         sample = file.read(1 << 21) + file.readline(1 << 21)
         sample += file.read(len(sample) % 2)
-        match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1).best()
+        match = charset_normalizer.from_bytes(sample, **_DECODING).best()
         if match is None:
             raise InputError(f"{path} is not a text file. Save it as CSV, TSV or xlsx.")
         file.seek(0)
@@ -53,7 +60,7 @@ def read_lines(path: Path) -> Iterator[str]:
             while line := text.readline(longest + 1):
                 if len(line) > longest:
                     check_limit("characters in a line", len(line), path)
-                yield line.lstrip("\ufeff").rstrip("\n")
+                yield line.lstrip("\ufeff").rstrip("\n").replace("\0", "")
 
 
 def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Row:
@@ -94,7 +101,12 @@ class Table:
             room -= 0 if row[0].startswith(_NOTE) else 1 + len(row) // 2000
             if room <= 0 or len(top) > 2000:
                 break
-        self._start = self._find_header(top)
+        is_gct = len(top) > 2 and top[0][0] in ("#1.2", "#1.3")
+        self.gct_sizes = (
+            [int(cell) for cell in " ".join(top[1]).split() if cell.isdecimal()] if is_gct else []
+        )
+        """What a GCT file states: genes, samples and, from version 1.3, columns and rows of annotation."""
+        self._start = 2 if self.gct_sizes else self._find_header(top)
         self.preamble, header = top[: self._start], top[self._start]
         head = [row for row in top[self._start + 1 :] if not self._is_note(row)]
         if head and all(len(row) == len(header) + 1 for row in head) and any(row[-1] for row in head):
@@ -167,7 +179,7 @@ class Table:
             yield from filter(any, self._sheet)
             return
         separator, lines = self.separator, read_lines(self.path)
-        blank = separator + ' \t\xa0"'
+        blank = separator + ' \t\xa0"`'
         for line in lines:
             if not line.strip(blank):
                 continue
@@ -213,7 +225,7 @@ class Table:
         return next((self.header[keys.index(name)] for name in names.split() if name in keys), None)
 
     def frame(self, *, with_header: bool = False) -> pd.DataFrame:
-        """The cleaned text of every cell, or None where it is missing. A closing row of totals is left off."""
+        """Every cell, cleaned, or None where it is missing. A closing row of totals is left off."""
         rows = list(islice(self.rows(with_header=with_header), LIMITS["rows"] + 1))
         check_limit("rows", len(rows), self.name)
         if rows and SUMMARY_ROW.fullmatch(clean(rows[-1][0])):

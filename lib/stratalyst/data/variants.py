@@ -25,6 +25,7 @@ _SILENT = re.compile(
     r"|(regulatoryregion|tfbindingsite|intragenic)variant|0|no|false"
 )
 _NOT_SOMATIC = re.compile(r"germline.*|loh|wildtype|wt|0|no|false")
+NO_CLASS = "mutated"
 UNKNOWN = "Calls of an unknown class, which were dropped"
 
 
@@ -45,9 +46,10 @@ def counted(calls: pd.DataFrame, wanted: list[str] | None, source: str, account:
     """For each call, whether it is a mutation. ``calls`` has the categorical columns "class" and "status"."""
     statuses, classes = calls["status"], calls["class"]
     somatic = ~_where(statuses, [bool(_NOT_SOMATIC.fullmatch(key(s))) for s in statuses.cat.categories])
-    account.count(
-        "Germline and other non-somatic calls, dropped", (~somatic).sum(), _tally(statuses[~somatic])
-    )
+    if not somatic.all():
+        account.count(
+            "Germline and other non-somatic calls, dropped", (~somatic).sum(), _tally(statuses[~somatic])
+        )
     asked = {key(name): name for name in wanted or ["non_silent"]}
     terms = [_terms(name) for name in classes.cat.categories]
     if absent := asked.keys() - {"all", "nonsilent"} - {term for own in terms for term in own}:
@@ -71,7 +73,10 @@ def counted(calls: pd.DataFrame, wanted: list[str] | None, source: str, account:
             "[non_silent, my_class] or [all], or name another `class_column`."
         )
     silent = somatic & ~kept & ~unknown
-    account.count("Silent and other unwanted calls, dropped", silent.sum(), _tally(classes[silent]))
+    if list(classes.cat.categories) == [NO_CLASS]:
+        account.count("Calls with no variant class, so that any silent ones count too", kept.sum())
+    else:
+        account.count("Silent and other unwanted calls, dropped", silent.sum(), _tally(classes[silent]))
     if unknown.any():
         account.count(UNKNOWN, unknown.sum(), f"{_tally(classes[unknown])}; `variant_classes` can admit them")
     return kept
