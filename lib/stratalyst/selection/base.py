@@ -36,8 +36,9 @@ class GeneRanker(SelectorMixin, BaseEstimator):
         self.n_features_ = signature_size(self.n_features_to_select, samples.values.shape[1])
         self.classes_ = samples.class_names
         self.n_missing_, self.n_constant_ = samples.n_missing, samples.n_constant
-        values = fill_missing(samples.values) if samples.n_missing else samples.values
-        self.ranking_ = self._rank(values, samples.classes)
+        if samples.n_missing:
+            samples = check_samples(fill_missing(samples.values), samples.classes)
+        self.ranking_ = self._rank(samples.values, samples.classes)
         return self
 
     @abstractmethod

@@ -137,7 +137,7 @@ def _lightest(weight: np.ndarray, count: int) -> np.ndarray:
         starts[bucket[i]] += 1
     n_buckets = n_taken = fullest = 0
     while n_taken < count:
-        held = np.int64(starts[n_buckets])
+        held = int(starts[n_buckets])
         starts[n_buckets] = n_taken
         n_buckets, n_taken, fullest = n_buckets + 1, n_taken + held, max(fullest, held)
     candidates, n_found = np.empty(n_taken + 1, np.int64), 0

@@ -14,7 +14,7 @@ COST_GRID = (1.0, 0.1, 10.0, 0.01, 100.0, 1e-3, 1e-4)
 
 
 class SVMProblem:
-    """Genes by samples, and their Gram matrix. More than two classes are taken in pairs, as LIBSVM takes them.
+    """Genes by samples, and their Gram matrix. More than two classes are taken in pairs, as in LIBSVM.
 
     A ``cost`` has an entry for each sample: C times the number of times that it is in the training set.
     """

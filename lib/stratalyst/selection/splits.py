@@ -1,8 +1,20 @@
 """Stratified random splits that keep each patient's samples on one side."""
 
+from typing import Any
+
 import numpy as np
+import pandas as pd
+
+from stratalyst.selection.inputs import per_sample
 
 _ATTEMPTS = 200
+
+
+def number_patients(groups: Any, X: Any, rows: np.ndarray) -> np.ndarray:
+    """The patient, numbered from 0, of each of these rows of X. Without groups, each sample is one."""
+    if groups is None:
+        return np.arange(len(rows))
+    return pd.factorize(per_sample(groups, X, len(rows), "group")[rows])[0]
 
 
 def draw_splits(

@@ -14,11 +14,11 @@ from stratalyst.selection.base import fit_copy, read_ranking
 from stratalyst.selection.ensemble import EnsembleRFE
 from stratalyst.selection.filters import RandomRanker, TTestFilter
 from stratalyst.selection.gram import add_genes
-from stratalyst.selection.inputs import check_count, check_samples, per_sample, signature_size
+from stratalyst.selection.inputs import check_count, check_samples, signature_size
 from stratalyst.selection.kuncheva import against_the_rest, every_pair, kuncheva
 from stratalyst.selection.problem import check_cost, held_out_auc, pair_signs
 from stratalyst.selection.scaling import robust_scale
-from stratalyst.selection.splits import draw_splits
+from stratalyst.selection.splits import draw_splits, number_patients
 
 FRACTIONS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5)
 HELD_OUT = 0.1
@@ -101,16 +101,14 @@ def stability_study(
     n_halvings = max(5, n_subsamples // 20) if n_halvings is None else n_halvings
     check_count("n_halvings", n_halvings, 0)
     samples = check_samples(X, y)
-    n_samples, n_genes = samples.values.shape
+    n_genes = samples.values.shape[1]
     if not len(shares := np.unique(np.asarray(fractions, float))):
         raise InputError("fractions is empty: give at least one signature size.")
     sizes = [signature_size(share, n_genes) for share in shares.tolist()]
     controls = {"t-test": TTestFilter(), "random": RandomRanker()}
     methods = {**methods, **{name: ranker for name, ranker in controls.items() if name not in methods}}
 
-    patients = np.arange(n_samples)
-    if groups is not None:
-        patients = pd.factorize(per_sample(groups, X, n_samples, "group")[samples.rows])[0]
+    patients = number_patients(groups, X, samples.rows)
     rng, halves_rng = np.random.default_rng(check_random_state(random_state).randint(2**31 - 1)).spawn(2)
     held_out = draw_splits(samples.classes, patients, HELD_OUT, 1, n_subsamples, rng)
     if not held_out:
