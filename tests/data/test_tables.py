@@ -2,6 +2,7 @@
 
 import gzip
 
+import networkx as nx
 import pandas as pd
 import pytest
 import stratalyst as st
@@ -57,6 +58,24 @@ def test_workbook_with_notes_first_and_a_table_that_starts_at_c3(tmp_path):
     assert len(st.read_survival(path, sheets={"survival": "early"})) == 2
     with pytest.raises(st.InputError, match=r"no sheet 'Late'.*Notes, All, Early"):
         st.read_survival(path, sheets={"survival": "Late"})
+
+
+@pytest.mark.parametrize(
+    ("reader", "clean", "above"),
+    [
+        (st.read_expression, "gene,S1,S2\nTP53,1.5,2\nKRAS,2,3\n", "Expression, log2\n"),
+        (st.read_expression, "gene\tS1\tS2\nTP53\t1\t2\nKRAS\t2\t3\n", "#"),
+        (st.read_survival, "id,time,Status (1 = dead)\nP1,1,1\n", "Patient, time and status\n\n"),
+        (st.read_survival, "id;time;event\nP1;1,5;1\nP2;2,5;0\n", "Survival, in days\nby us, 2020\n"),
+        (st.read_mutations, "P1 TP53\nP2 KRAS\n", "Our list of calls\n\n"),
+        (lambda path: nx.to_pandas_adjacency(st.read_network(path)), "A,B\nB,C\n", "Our network, v2\n"),
+    ],
+)
+def test_titles_and_footnotes_that_resemble_rows(write, reader, clean, above):
+    below = "" if " " in clean.split("\n")[1] else "\nNote: checked by hand\n"
+    pd.testing.assert_frame_equal(
+        reader(write("a.txt", above + clean + below)), reader(write("b.txt", clean))
+    )
 
 
 def test_r_writes_no_heading_over_row_names(write):
@@ -115,7 +134,8 @@ def test_values_as_yaml_reads_them(cell, wanted, same):
 def test_limits_are_above_real_use():
     assert LIMITS["patients or samples"] >= 20_000
     assert LIMITS["network genes"] >= 25_000
-    assert LIMITS["matrix cells"] >= 20_000 * 60_000 <= 20_000 * LIMITS["features"]
+    assert LIMITS["features"] >= 60_000
+    assert LIMITS["matrix cells"] >= 20_000 * 60_000
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from stratalyst.data.spec import Value
 from stratalyst.errors import InputError
@@ -31,6 +32,7 @@ def clean(cell: str) -> str:
     return cell.strip()
 
 
+@lru_cache(maxsize=4096)
 def key(name: str) -> str:
     """A column name without case, punctuation, or the table that GDC and Xena add to it."""
     return re.sub(rf"^{_GDC_TABLE}\.|\.{_GDC_TABLE}$|[\W_]", "", name.casefold())

@@ -100,7 +100,7 @@ def _numbers(
 ) -> np.ndarray:
     if mark != ",":
         with suppress(ValueError):
-            return np.array(cells, float)
+            return np.fromiter(map(float, cells), float, len(cells))
         with suppress(ValueError):
             return np.array(
                 [words.get(cell, "nan" if cell in ("", "NA", "null") else cell) for cell in cells], float
@@ -206,6 +206,8 @@ def _without_repeats(matrix: Matrix, source: str, account: Account) -> Matrix:
                 "times with different values. Keep one, or give each its own name."
             )
     empty = np.isnan(values.to_numpy()).all(axis=1)
+    if empty.all():
+        raise InputError(f"{source} has no values: every cell is missing.")
     account.note("Samples that appear twice with the same values", values.index[ids.duplicated()])
     account.leave_out(values.index[empty], "no values in the matrix")
     if (kept := ~empty & ~ids.duplicated()).all():

@@ -16,7 +16,7 @@ from stratalyst.data.cells import TRUTH, few, is_missing, key, spellings
 from stratalyst.data.clinical import Clinical
 from stratalyst.data.cohort import Account
 from stratalyst.data.genes import merge_columns, note_dates
-from stratalyst.data.ids import PATIENT_COLUMNS, SAMPLE_COLUMNS, folded, one_per_patient, standard
+from stratalyst.data.ids import PATIENT_COLUMNS, SAMPLE_COLUMNS, folded, one_per_patient, patient_of, standard
 from stratalyst.data.limits import check_limit, check_shape
 from stratalyst.data.matrix import are_genes, read_matrix
 from stratalyst.data.samples import Samples, read_samples
@@ -63,7 +63,7 @@ def read_profiles(
     words = "|".join([*" ".join(_COLUMNS.values()).split(), *_given(options).values()])
     for file in files:
         table = Table(file, words, options.sheets.get("mutations"))
-        if (calls := _read_calls(table, options, known, account)) is not None:
+        if (calls := _read_calls(table, options, known)) is not None:
             parts.append(calls)
             check_limit("rows of calls or edges", sum(map(len, parts)), path)
         elif len(files) > 1:
@@ -87,9 +87,7 @@ def _given(options: Options) -> dict[str, str]:
     return {role: key(name) for role, name in named.items() if name}
 
 
-def _read_calls(
-    table: Table, options: Options, known: Collection[str], account: Account
-) -> pd.DataFrame | None:
+def _read_calls(table: Table, options: Options, known: Collection[str]) -> pd.DataFrame | None:
     """The calls in a long table, one categorical column for each role, or None if the table is a matrix."""
     given, header = _given(options), table.header
     found = {
@@ -113,6 +111,8 @@ def _read_calls(
         first, second = ({row[i] for row in [header, *table.head]} for i in (0, 1))
         swapped = places.get("gene") == 0 or places.get("sample") == 1 or are_genes(first, second, known)
         places = {"sample": 1, "gene": 0} if swapped else {"sample": 0, "gene": 1}
+    if not known or all(patient_of(row[places["sample"]]) != row[places["sample"]] for row in table.head):
+        places.pop("case", None)  # Unneeded, and so far along GDC's rows that reaching it doubles the time.
     for role in ("sample", "gene", "class"):
         if role in places and header.count(header[places[role]]) > 1:
             raise InputError(f"{table.name} has two columns named {header[places[role]]!r}. Rename one.")

@@ -96,9 +96,14 @@ def _from_edge_list(table: Table, options: Options) -> pd.DataFrame:
         for cell in columns[i]
     ):
         ends = []
-    has_header = len(ends) >= 2 or any(
-        numbers and not is_number(name) and not is_missing(name)
-        for name, numbers in zip(header, numeric, strict=True)
+    titled = " " in header[0] + header[1] and not any(" " in cell for cell in columns[0] | columns[1])
+    has_header = (
+        titled
+        or len(ends) >= 2
+        or any(
+            numbers and not is_number(name) and not is_missing(name)
+            for name, numbers in zip(header, numeric, strict=True)
+        )
     )
     places = sorted(ends, key=lambda i: numeric[i])[:2] if len(ends) >= 2 else [0, 1]
     if len(ends) < 2 and len(header) > 2 and len(columns[1]) < len(columns[2]) and not numeric[2]:

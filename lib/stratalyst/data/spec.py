@@ -70,7 +70,9 @@ class Options(BaseModel):
     min_score: float | None = _option(
         "Keep edges of at least this score. By default 700 of 1,000 for STRING links, else every edge."
     )
-    endpoint: str = Field(default="OS", description="The outcome: OS, PFI, DFS or another in the table.")
+    endpoint: str = Field(
+        default="OS", pattern="[A-Za-z]", description="The outcome: OS, PFI, DFS or another in the table."
+    )
     patient_column: str | None = _option("The id column of the survival or label table.")
     time_column: str | None = _option("The survival table's column of times.")
     status_column: str | None = _option("The survival table's column that says who had the event.")

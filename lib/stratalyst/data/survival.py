@@ -33,7 +33,10 @@ _ENDPOINTS = {
 _TIME = "|time|surv(ival)?(time)?|futime|timetoevent|duration"
 _FOLLOW_UP = "(time)?(to)?(last)?(followup|contact)(time|to)?"
 _TO_DEATH = "(time)?todeath|deathto"
-_STATUS = "(vital|survival|surv)?status|event|dead|death|deceased|died|fustat"
+_STATUS = (
+    "((vital|survival|surv|event)?status|event(observed)?|dead|death|deceased|died|fustat)"
+    "(0(alive|censored|no)|1(dead|death|died|event|yes))*"  # A heading such as "Status (1 = dead)".
+)
 _EVENTS = {
     **TRUTH,
     **dict.fromkeys(["dead", "deceased", "died", "death", "event", "recurred", "progressed"], True),

@@ -5,10 +5,10 @@ import gzip
 import io
 import re
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, count, islice
+from itertools import chain, count, groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from statistics import median_high
@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
-from stratalyst.data.cells import clean, few, is_missing, key, numbered
+from stratalyst.data.cells import clean, few, is_missing, is_number, key, numbered
 from stratalyst.data.limits import LIMITS, check_limit
 from stratalyst.errors import InputError
 
@@ -75,6 +75,10 @@ def _filled(row: Row) -> int:
     return len(row) - row.count("")
 
 
+def _has_number(row: Row) -> bool:
+    return any(map(is_number, row[1:]))
+
+
 class Table:
     """A delimited text file or a worksheet, with its separator and its header found.
 
@@ -117,8 +121,8 @@ class Table:
         self.head = [[row[i] if i < len(row) else "" for i in self._used] for row in head]
         """The first rows below the header, cleaned."""
 
-    def _is_header(self, row: Row) -> bool:
-        return len({name for name in map(key, row[:500]) if self._words.fullmatch(name)}) >= 2
+    def _known_words(self, row: Row) -> int:
+        return len({name for name in map(key, row[:500]) if self._words.fullmatch(name)})
 
     def _choose_sheet(self, book: CalamineWorkbook, wanted: str | None) -> None:
         """The sheet that was named; else the first with a known header; else the one with the most cells."""
@@ -129,7 +133,7 @@ class Table:
         for name in names:
             cells = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
             sheets[name] = [list(map(_cell_text, row)) for row in cells]
-            if any(map(self._is_header, sheets[name][:30])):
+            if any(self._known_words(row) >= 2 for row in sheets[name][:30]):
                 break
         else:
             name = max(sheets, key=lambda name: sum(map(_filled, sheets[name])))
@@ -144,13 +148,14 @@ class Table:
             widths = [len(_split([line], separator)) for line in lines]
             if 2 * widths.count(1) > len(lines):
                 return 0
-            # Decimal commas and lists in cells give some lines more commas than there are columns.
-            alike = Counter(
-                width if len(line) < 20_000 else 0
+            if separator == "\t":
+                return len(lines)
+            # Titles and decimal commas put commas in many lines, but only the separator runs on unbroken.
+            shapes = [
+                width if len(line) < 20_000 else min(width, 2)
                 for line, width in zip(lines, widths, strict=True)
-                if width > 1
-            )
-            return len(lines) if separator == "\t" else max(alike.values(), default=0)
+            ]
+            return max((len(list(run)) for width, run in groupby(shapes) if width > 1), default=0)
 
         best = max("\t;,|", key=agreement)
         self.separator = best if agreement(best) else " "
@@ -159,19 +164,36 @@ class Table:
         content = [i for i, row in enumerate(top) if not row[0].startswith(_NOTE)]
         if not content:
             raise InputError(f"{self.name} holds no table.")
-        # STRING writes its header as a comment, which is the last one before the rows.
-        for place in [*content[:30], *range(content[0])[-1:]]:
-            if self._is_header(top[place]):
-                return place
-        usual = median_high(_filled(top[i]) for i in content)
+        rows = [top[i] for i in content]
+        for n in range(min(len(rows), 30)):
+            if self._known_words(rows[n]) >= 2:  # A title may use such words too, but fewer of them.
+                return max(content[n : n + 3], key=lambda i: self._known_words(top[i]))
+        if content[0]:  # STRING and others write their header as the last comment.
+            comment, first = top[content[0] - 1], rows[0]
+            over_numbers = _has_number(first) and not _has_number(comment)
+            if len(comment) == len(first) and (over_numbers or self._known_words(comment) >= 2):
+                return content[0] - 1
+        usual = median_high(map(_filled, rows))
         enough = min(usual, 2) if usual <= 3 else usual * 0.6
-        full = (i for i in content if _filled(top[i]) + (not top[i][0]) >= enough)
-        return next((i for i in full if not top[i][0].endswith(":")), content[0])
+        for place, row, below in zip(content, rows, [*rows[1:], []], strict=True):
+            is_title = not _has_number(row) and (
+                (self.separator == " " and len(row) > usual)
+                or (
+                    _filled(row) < _filled(below) - (not row[0])
+                    and not _has_number(below)
+                    and any(map(_has_number, rows))
+                )
+            )
+            if _filled(row) + (not row[0]) >= enough and not is_title and not row[0].endswith(":"):
+                return place
+        return content[0]
 
     @staticmethod
     def _is_note(row: Row) -> bool:
-        """Below the header a comment needs more than its mark, since #12 may be a patient."""
-        return row[0].startswith(_NOTE) and (row[0][1:2] in " #" or not any(row[1:]))
+        """A comment or footnote below the header. It needs more than its mark, since #12 may be a patient."""
+        if row[0].startswith(_NOTE):
+            return row[0][1:2] in " #" or not any(row[1:])
+        return row[0].strip().count(" ") > 1 and not any(row[1:])
 
     def all_rows(self, splits: int = -1) -> Iterator[Row]:
         """Every row with anything in it, as written. Cells after the first ``splits`` may stay joined."""
@@ -204,7 +226,7 @@ class Table:
             width = used[-1] + 1
         gaps = len(used) < width
         for row in islice(self.all_rows(width if partial else -1), self._start + (not with_header), None):
-            if row[0].startswith(_NOTE) and self._is_note(row):
+            if (row[0].startswith(_NOTE) or " " in row[0]) and self._is_note(row):
                 continue
             if len(row) < width:
                 row = row + [""] * (width - len(row))
