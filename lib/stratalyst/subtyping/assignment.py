@@ -1,12 +1,12 @@
 """A frozen model: what is needed to give a new patient a subtype, and nothing else."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
+from scipy.special import log_softmax, ndtri
 from scipy.stats import mannwhitneyu
 
 from stratalyst.errors import InputError
@@ -19,17 +19,34 @@ MAX_BURDEN_RATIO = 4
 
 @dataclass(frozen=True, eq=False)
 class NetworkSpace:
-    """Smoothed profiles, normalised to the training patients' quantiles."""
+    """Smoothed profiles, normalised to the training patients' quantiles.
+
+    With ``drivers``, a profile goes on with those genes as they are, and ends with the patient's burden as
+    a normal score among the training patients' sorted ``burden``.
+    """
 
     network: GeneNetwork
     alpha: float
     reference: np.ndarray
+    drivers: np.ndarray = field(default_factory=lambda: np.array([], str))
+    burden: np.ndarray = field(default_factory=lambda: np.arange(0))
 
     def embed(self, mutations: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """The profiles of the patients who have a mutated gene in the network, and who those are."""
         matrix = on_genes(mutations, self.network.genes)
         placed = np.diff(matrix.indptr) > 0
-        return smooth(matrix[placed], self.network.kernel(self.alpha), self.reference)[0], placed
+        profiles = smooth(matrix[placed], self.network.kernel(self.alpha), self.reference)[0]
+        if len(self.drivers):
+            burden = binary(mutations).sum(axis=1)[placed]
+            rank = (
+                np.searchsorted(self.burden, burden) + np.searchsorted(self.burden, burden, "right") + 1
+            ) / 2
+            extra = (
+                on_genes(mutations, self.drivers)[placed].toarray(),
+                ndtri(rank / (len(self.burden) + 1))[:, None],
+            )
+            profiles = np.hstack([profiles, *extra], dtype=np.float32)
+        return profiles, placed
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +54,18 @@ class PlainSpace:
     """The data's own columns. ``columns`` is empty if the training data had no names."""
 
     columns: np.ndarray
+    absent_is_zero: bool
+    """For mutations: a file lists only the genes that are mutated in it."""
 
     def embed(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         if len(self.columns) and isinstance(X, pd.DataFrame):
             X = X.rename(columns=str)
-            if missing := sorted(set(self.columns) - set(X.columns)):
+            missing = sorted(set(self.columns) - set(X.columns))
+            if missing and not (self.absent_is_zero and len(missing) < len(self.columns)):
                 raise InputError(
                     f"{len(missing)} of the training columns are missing, such as {missing[0]!r}."
                 )
-            X = X[self.columns]
+            X = X.reindex(columns=self.columns, fill_value=0)
         values = np.asarray(X, dtype=float)
         if not np.isfinite(values).all():
             raise InputError("The data holds missing or infinite values.")
@@ -100,9 +120,10 @@ def centroid_rule(points: np.ndarray, labels: np.ndarray) -> Rule:
     return Rule.nearest((member / member.sum(axis=1, keepdims=True)).astype(points.dtype) @ points, present)
 
 
-def left_out_closeness(rule: Rule, points: np.ndarray, labels: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Each point's closeness to centroids of ``sizes`` members, had it not been a member of its own."""
+def left_out_closeness(rule: Rule, points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each point's closeness to the clusters' centres, had it not pulled its own toward itself."""
     closeness, own = rule.closeness(points), labels[:, None] == rule.labels
+    sizes = own.sum(axis=0)
     distance = np.einsum("ij,ij->i", points, points, dtype=float)[:, None] - closeness
     return closeness - own * distance * ((sizes / np.maximum(sizes - 1, 1)) ** 2 - 1)
 

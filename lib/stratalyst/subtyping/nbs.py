@@ -102,9 +102,7 @@ class NBS(ClusterMixin, BaseEstimator):
         with one_blas_thread():
             rule = centroid_rule(profiles[drawn], labels[drawn])
             labels[~drawn] = rule.apply(profiles[~drawn])
-            temperature = rule.temperature(
-                left_out_closeness(rule, profiles, labels, np.bincount(labels)), labels
-            )
+            temperature = rule.temperature(left_out_closeness(rule, profiles, labels), labels)
 
         self.labels_ = np.full(len(X), -1)
         self.labels_[rows] = labels

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any
 
 import networkx as nx
@@ -70,26 +71,30 @@ class GeneNetwork:
     def _influence(self, n_neighbors: int) -> Arrays:
         adjacency = self.adjacency()
         influence = sparse_inverse(sparse.diags_array(adjacency.sum(axis=1) + 0.01) - adjacency)
-        pairs = np.column_stack(np.nonzero((nearest := _largest_in_rows(influence, n_neighbors)) >= 0))
-        pairs[:, 1] = nearest[pairs[:, 0], pairs[:, 1]]
+        nearest = _largest_in_rows(influence, n_neighbors)
+        pairs = np.column_stack([np.nonzero(nearest >= 0)[0], nearest[nearest >= 0]])
         return {"edges": np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]], axis=1), axis=0)}
 
 
 class SetUpCache:
-    """Keeps the latest kernel and influence graph in memory, and all of them in ``store`` if there is one."""
+    """Keeps the latest kernel and influence graph in memory. A run sets ``store`` to keep them on disk too."""
 
     def __init__(self) -> None:
         self.store: Callable[[str, Callable[[], Arrays]], Arrays] = lambda key, build: build()
-        self._latest: dict[str, tuple[str, Arrays]] = {}
+        self._held: dict[str, Arrays] = {}
+        self._lock = Lock()
 
     def get(self, key: str, build: Callable[[], Arrays]) -> Arrays:
-        part = key.partition("-")[0]
-        latest = self._latest.get(part)
-        if latest is None or latest[0] != key:
-            latest = None
-            self._latest.clear() if part == "influence" else self._latest.pop(part, None)
-            latest = self._latest[part] = key, self.store(key, build)
-        return latest[1]
+        with self._lock:
+            if key not in self._held:
+                # Either build needs a dense matrix, so the old kernel goes first.
+                self._held = (
+                    {}
+                    if key.startswith("influence")
+                    else {k: v for k, v in self._held.items() if "edges" in v}
+                )
+                self._held[key] = self.store(key, build)
+            return self._held[key]
 
 
 set_up_cache = SetUpCache()

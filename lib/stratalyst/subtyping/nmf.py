@@ -53,7 +53,7 @@ def _alternate(
         for block in range(len(loadings)):
             patients = profiles[block * _BLOCK : (block + 1) * _BLOCK]
             _project(patients, basis, projections)
-            _solve_loadings(basis_gram, projections, len(patients), loadings[block])
+            solve_loadings(basis_gram, projections, len(patients), loadings[block])
             _add_gram(loadings[block], loading_gram)
             _add_profiles(patients, loadings[block], pull)
         if iteration < n_iter:
@@ -90,9 +90,9 @@ def _project(patients: np.ndarray, basis: np.ndarray, out: np.ndarray) -> None:
 
 
 @compiled(fastmath=_FAST)
-def _solve_loadings(gram: np.ndarray, projections: np.ndarray, size: int, loadings: np.ndarray) -> None:
+def solve_loadings(gram: np.ndarray, projections: np.ndarray, size: int, loadings: np.ndarray) -> None:
     """Non-negative least squares by coordinate descent from the last solution, a block at once."""
-    rest = np.empty(size, np.float32)
+    rest = np.empty(size, loadings.dtype)
     for _ in range(_SWEEPS):
         for j in range(len(gram)):
             for i in range(size):

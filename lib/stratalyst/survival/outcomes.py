@@ -22,10 +22,12 @@ class Outcomes:
         """The outcomes of ``patients`` (by default all), matched by id. Those who have none are left out."""
         if not isinstance(survival, pd.DataFrame) or not {"time", "event"} <= set(survival.columns):
             raise InputError("Survival must be a DataFrame with the columns `time` and `event`.")
-        survival = survival[["time", "event"]]
         if patients is not None:
-            survival = by_id(survival, patients)
-        time, event = survival.astype(float).to_numpy().T
+            survival = by_id(survival[["time", "event"]], patients)
+        try:
+            time, event = (survival[name].to_numpy(float, na_value=np.nan) for name in ("time", "event"))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"`time` must hold numbers, and `event` true or false: {error}") from error
         rows = np.flatnonzero(~np.isnan(time) & ~np.isnan(event))
         if not np.isin(event[rows], (0, 1)).all():
             raise InputError("`event` must be true or false (1 or 0), true meaning that the event was seen.")
@@ -40,10 +42,6 @@ class Outcomes:
         """The outcomes of the rows where ``kept`` is true, those rows numbered afresh."""
         own = kept[self.rows]
         return Outcomes(self.time[own], self.event[own], (np.cumsum(kept) - 1)[self.rows[own]])
-
-    def shuffled(self, rng: np.random.Generator) -> "Outcomes":
-        """The same outcomes, dealt at random to the same patients."""
-        return Outcomes(self.time, self.event, rng.permutation(np.sort(self.rows)))
 
     def until(self, horizon: float | None) -> "Outcomes":
         """Follow-up ended at ``horizon``."""

@@ -1,0 +1,95 @@
+"""The paper's search: a candidate is a catalyst if adding it alone raises the metric (Andreeva et al. 2020)."""
+
+from typing import Any
+
+import numpy as np
+
+from stratalyst.parallel import parallel_map
+from stratalyst.subtyping.anchored import AnchoredRefit
+from stratalyst.subtyping.assignment import NetworkSpace, PlainSpace
+from stratalyst.subtyping.choice import Choice
+from stratalyst.subtyping.consensus import MIN_SUBTYPE
+from stratalyst.subtyping.metrics import Scorer
+from stratalyst.subtyping.nbs import NBS
+from stratalyst.subtyping.refit import ClustererRefit
+
+_BATCH = 25
+_GAIN = 1e-9  # A rise in the metric no larger than this is rounding.
+
+
+class Screening:
+    """Clusters with each candidate once. That needs no outcomes, so every metric and permutation reuses it."""
+
+    def __init__(
+        self,
+        clusterer: Any,
+        space: NetworkSpace | PlainSpace,
+        patients: Any,
+        candidates: Any,
+        size_floor: float,
+        n_jobs: int | None,
+    ) -> None:
+        self.space = space
+        real, self.placed = space.embed(patients)
+        synthetic, self.usable = space.embed(candidates)
+        points, self._n = np.vstack([real, synthetic]), len(real)
+        self.refit: AnchoredRefit | ClustererRefit
+        if isinstance(clusterer, NBS):
+            self.refit = AnchoredRefit(points, clusterer.labels_[self.placed])
+        else:
+            self.refit = ClustererRefit(points, len(real), clusterer)
+        self.baseline = self.refit.baseline
+        sizes = np.bincount(self.baseline[self.baseline >= 0])
+        self._floors = np.maximum(size_floor * sizes, np.minimum(sizes, MIN_SUBTYPE))
+
+        batches = [np.arange(i, min(i + _BATCH, len(points))) for i in range(len(real), len(points), _BATCH)]
+        singles = parallel_map(_one_by_one, batches, self.refit, n_jobs=n_jobs, label="Screening batches")
+        self._distinct, self._effect = np.unique(
+            np.vstack([self.baseline, *singles]), axis=0, return_inverse=True
+        )
+        self._distinct_allowed = self._allowed(self._distinct)
+
+    def gains(self, score: Scorer) -> np.ndarray:
+        """What each usable candidate alone adds to the metric; −∞ if it shrinks a cluster too far."""
+        scores = np.full(len(self._distinct), -np.inf)
+        scores[self._distinct_allowed] = score(self._distinct[self._distinct_allowed])
+        return scores[self._effect[1:]] - scores[self._effect[0]]
+
+    def choose(self, score: Scorer) -> Choice:
+        """Points that help alone can hurt together, so try the best 1, 2, 4... and keep the best set."""
+        gains = self.gains(score)
+        ranked = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > _GAIN)]
+        sizes = sorted({0, len(ranked), *(2**power for power in range(len(ranked).bit_length()))})
+        labelings = [self.baseline, *self._distinct[self._effect[1 + ranked[:1]]]]
+        if len(sizes) > 2:
+            labelings += list(self.refit.labelings([self._n + ranked[:size] for size in sizes[2:]]))
+        tried = np.array(labelings)
+        allowed, scores = self._allowed(tried), np.full(len(tried), np.nan)
+        scores[allowed] = score(tried[allowed])
+        best = int(np.argmax(scores >= np.max(scores, initial=-np.inf, where=~np.isnan(scores)) - _GAIN))
+        catalysts, labels = ranked[: sizes[best]], tried[best].astype(int)
+        rule = self.refit.rule(self._n + catalysts)
+        return Choice(catalysts, labels, rule, np.nan, list(zip(sizes, scores, allowed, strict=True)))
+
+    def temperature(self, choice: Choice) -> float:
+        return choice.rule.temperature(
+            self.refit.left_out_closeness(choice.rule, choice.labels), choice.labels
+        )
+
+    def unscreened(self) -> Choice:
+        """Every candidate added, as a control for the screening."""
+        added = np.arange(self._n, len(self.refit.points))
+        labels = self.refit.labelings([added])[0].astype(int)
+        return Choice(added - self._n, labels, self.refit.rule(added), np.nan, [])
+
+    def _allowed(self, labelings: np.ndarray) -> np.ndarray:
+        """The search may not win by shrinking a cluster, making a new one, or calling patients noise."""
+        sizes = np.column_stack([(labelings == j).sum(axis=1) for j in range(len(self._floors))])
+        same_clusters = labelings.max(axis=1) < len(self._floors)
+        return (
+            (sizes >= self._floors).all(axis=1) & same_clusters & (sizes.sum(1) >= np.sum(self.baseline >= 0))
+        )
+
+
+def _one_by_one(rows: np.ndarray, refit: AnchoredRefit | ClustererRefit) -> np.ndarray:
+    return refit.labelings(list(rows[:, None]))
