@@ -14,7 +14,7 @@ class SelectionParameters(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     method: Literal["stable", "cla", "cwa", "rfe"] = Field(
-        "cla", description="The method that chooses the final signature. The study compares all four."
+        "stable", description="The method that chooses the final signature. The study compares all four."
     )
     signature_fraction: Share = Field(0.01, description="The size of the signature, as a share of all genes.")
     fractions: list[Share] = Field(
@@ -30,6 +30,9 @@ class SelectionParameters(BaseModel):
         1.0,
         description="The cost of a margin violation in SVM-RFE, or `search` for a 5-fold grid search "
         "inside each training set.",
+    )
+    n_shuffles: int = Field(
+        39, ge=19, description="Small studies with shuffled labels, which the signature's AUC must beat."
     )
     sensitivity_subsamples: int = Field(
         30, ge=2, description="Training sets drawn for each of the two sensitivity analyses."

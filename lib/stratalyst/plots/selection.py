@@ -1,0 +1,123 @@
+"""Figures of the stability study and of the signature."""
+
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from stratalyst.plots.style import GREY, PALETTE, plain_log, shorten
+from stratalyst.selection.verdict import NAMES
+
+_AXES = {
+    "kuncheva": "Stability (Kuncheva index)",
+    "kuncheva_disjoint": "Stability between disjoint halves",
+    "auc": "Held-out AUC",
+    "n_bootstraps": "Bootstraps",
+    "drop_fraction": "Share of genes dropped per round",
+}
+_LOOKS = {
+    "rfe": (PALETTE[0], "o", "-"),
+    "cla": (PALETTE[1], "s", "-"),
+    "cwa": (PALETTE[6], "x", ":"),
+    "stable": (PALETTE[2], "D", "-"),
+    "t-test": (PALETTE[9], "^", "--"),
+    "wilcoxon": (PALETTE[5], "v", "--"),
+}
+
+
+def by_size(table: pd.DataFrame, *, ax: Axes, measure: str) -> Axes:
+    """One ``measure`` of a study's summary against the size of the signature."""
+    _curves(table, 100 * table.fraction, measure, ax)
+    ax.set(xscale="log", xlabel="Signature size (% of genes)")
+    plain_log(ax.xaxis)
+    return ax
+
+
+def by_setting(table: pd.DataFrame, *, ax: Axes, setting: str, measure: str) -> Axes:
+    """One ``measure`` against one ``setting`` of the sensitivity analyses."""
+    rows = table[table.setting == setting]
+    _curves(rows, rows.value, measure, ax)
+    ax.set(xlabel=_AXES[setting])
+    return ax
+
+
+def spread(table: pd.DataFrame, *, ax: Axes, measure: str) -> Axes:
+    """Each method's mean and standard deviation, from the summary's rows for one signature size."""
+    for place, row in enumerate(table.to_dict("records")):
+        look = _look(row["method"]) | {"linestyle": "none"}
+        ax.errorbar(row[measure], place, xerr=row[f"{measure}_sd"], elinewidth=0.8, **look)
+    if table[measure].isna().all():
+        ax.text(0.5, 0.5, "Too few samples", ha="center", transform=ax.transAxes)
+    ax.set_yticks(range(len(table)), map(_name, table.method))
+    ax.set(xlabel=_AXES[measure], ylim=(len(table) - 0.5, -0.5))
+    ax.set_xlim(min(ax.get_xlim()[0], 0.5 if measure == "auc" else 0), 1.02)
+    return ax
+
+
+def pairwise(table: pd.DataFrame, *, ax: Axes) -> Axes:
+    """The distribution of the Kuncheva index over pairs of subsamples, one ridge for each method."""
+    methods = table.groupby("method", sort=False)
+    for place, (method, rows) in enumerate(methods):
+        width = 0.8 * np.diff(np.unique(table.kuncheva)).min(initial=0.05)
+        height = 0.85 * rows.share / rows.share.max()
+        ax.bar(rows.kuncheva, -height, width, place + 0.4, color=_look(method)["color"], linewidth=0)
+        ax.axhline(place + 0.4, color=GREY, linewidth=0.3)
+    ax.set_yticks(range(len(methods)), map(_name, table.method.unique()))
+    ax.set(xlabel="Kuncheva index of a pair of subsamples", ylim=(len(methods) - 0.4, -0.6))
+    ax.set_xlim(right=1.03)
+    return ax
+
+
+def against_shuffles(table: pd.DataFrame, *, ax: Axes, kuncheva: float, auc: float, method: str) -> Axes:
+    """The method's ``kuncheva`` and ``auc`` on the real labels, among its scores on shuffled ones."""
+    ax.axhline(0.5, color=GREY, linewidth=0.5)
+    ax.plot(table.kuncheva, table.auc, "o", color=GREY, markersize=2.5, label="Shuffled labels")
+    ax.plot(kuncheva, auc, **_look(method) | {"linestyle": "none", "markersize": 5, "label": "Real labels"})
+    ax.set(xlabel=_AXES["kuncheva"], ylabel=_AXES["auc"], ylim=(0, 1.04))
+    ax.set_xlim(min(0, table.kuncheva.min()), 1.02)
+    _legend(ax)
+    return ax
+
+
+def heat_map(table: pd.DataFrame, *, ax: Axes) -> Axes:
+    """Scaled ``value`` by ``gene`` and ``sample``, in the table's order. Missing values are grey."""
+    genes = table.gene.unique()
+    values = table.value.to_numpy(float).reshape(len(genes), -1)
+    colours = mpl.colormaps["RdBu_r"].with_extremes(bad=GREY)
+    image = ax.imshow(values, cmap=colours, vmin=-3, vmax=3, aspect="auto", interpolation="none")
+    sizes = table[: values.shape[1]].groupby("label", sort=False).size()
+    ends = sizes.cumsum() - 0.5
+    for end in ends[:-1]:
+        ax.axvline(end, color="black", linewidth=0.8)
+    names = [f"{shorten(label)} ({size})" for label, size in sizes.items()]
+    crowded = 110 * sizes.min() / sizes.sum() < max(map(len, names))
+    ax.set_xticks(ends - sizes / 2, names, rotation=90 if crowded else 0)
+    ax.set_yticks(range(len(genes)), [shorten(gene, 30) for gene in genes], fontsize=6)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    label = "(value − median) / robust SD"
+    ax.figure.colorbar(image, ax=ax, label=label, extend="both", fraction=0.02, pad=0.015, aspect=25)
+    return ax
+
+
+def _curves(table: pd.DataFrame, x: pd.Series, measure: str, ax: Axes) -> None:
+    for method, rows in table.groupby("method", sort=False):
+        ax.plot(x[rows.index], rows[measure], label=_name(method), **_look(method))
+    ax.set(ylabel=_AXES[measure])
+    _legend(ax)
+
+
+def _legend(ax: Axes) -> None:
+    ax.legend(
+        loc="lower left", bbox_to_anchor=(0, 1), ncols=4, columnspacing=0.9, borderaxespad=0.2, borderpad=0
+    )
+
+
+def _look(method: Any) -> dict[str, Any]:
+    return dict(zip(("color", "marker", "linestyle"), _LOOKS.get(method, (GREY, ".", "--")), strict=True))
+
+
+def _name(method: Any) -> str:
+    return NAMES.get(method, shorten(method))
