@@ -1,4 +1,4 @@
-"""Stability and AUC at 1% of genes, exactness, and the shuffled-label null. About 8 minutes on one core.
+"""Stability and AUC at 1% of genes, exactness, and the shuffled-label null. About 7 minutes on one core.
 
 python tests/benchmarks/accuracy_selection.py [exactness] [paper] [unseen] [simulated] [shuffled]
 """

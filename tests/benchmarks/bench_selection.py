@@ -2,7 +2,7 @@
 
 python tests/benchmarks/bench_selection.py [ensembles] [protocol] [growth] [large] [workers]
 
-Times are CPU seconds on one thread, except where a row says "wall". About 4 minutes on two idle cores.
+Times are CPU seconds over all threads, except where a row says "wall". About 4 minutes on two idle cores.
 """
 
 import resource

@@ -46,7 +46,7 @@ def by_setting(table: pd.DataFrame, *, ax: Axes, setting: str, measure: str) -> 
 def spread(table: pd.DataFrame, *, ax: Axes, measure: str) -> Axes:
     """Each method's mean and standard deviation, from the summary's rows for one signature size."""
     for place, row in enumerate(table.to_dict("records")):
-        look = _look(row["method"]) | {"linestyle": "none"}
+        look = _look(row["method"], linestyle="none")
         ax.errorbar(row[measure], place, xerr=row[f"{measure}_sd"], elinewidth=0.8, **look)
     if table[measure].isna().all():
         ax.text(0.5, 0.5, "Too few samples", ha="center", transform=ax.transAxes)
@@ -74,7 +74,7 @@ def against_shuffles(table: pd.DataFrame, *, ax: Axes, kuncheva: float, auc: flo
     """The method's ``kuncheva`` and ``auc`` on the real labels, among its scores on shuffled ones."""
     ax.axhline(0.5, color=GREY, linewidth=0.5)
     ax.plot(table.kuncheva, table.auc, "o", color=GREY, markersize=2.5, label="Shuffled labels")
-    ax.plot(kuncheva, auc, **_look(method) | {"linestyle": "none", "markersize": 5, "label": "Real labels"})
+    ax.plot(kuncheva, auc, markersize=5, label="Real labels", **_look(method, linestyle="none"))
     ax.set(xlabel=_AXES["kuncheva"], ylabel=_AXES["auc"], ylim=(0, 1.04))
     ax.set_xlim(min(0, table.kuncheva.min()), 1.02)
     _legend(ax)
@@ -106,17 +106,20 @@ def _curves(table: pd.DataFrame, x: pd.Series, measure: str, ax: Axes) -> None:
     for method, rows in table.groupby("method", sort=False):
         ax.plot(x[rows.index], rows[measure], label=_name(method), **_look(method))
     ax.set(ylabel=_AXES[measure])
+    if measure == "auc":  # A narrower axis would magnify noise.
+        ax.set_ylim(min(ax.get_ylim()[0], 0.9), 1.005)
     _legend(ax)
 
 
 def _legend(ax: Axes) -> None:
     ax.legend(
-        loc="lower left", bbox_to_anchor=(0, 1), ncols=4, columnspacing=0.9, borderaxespad=0.2, borderpad=0
+        loc="lower left", bbox_to_anchor=(0, 1), ncols=3, columnspacing=0.9, borderaxespad=0.2, borderpad=0
     )
 
 
-def _look(method: Any) -> dict[str, Any]:
-    return dict(zip(("color", "marker", "linestyle"), _LOOKS.get(method, (GREY, ".", "--")), strict=True))
+def _look(method: Any, **changes: Any) -> dict[str, Any]:
+    colour, marker, line = _LOOKS.get(method, (GREY, ".", "--"))
+    return {"color": colour, "marker": marker, "linestyle": line, **changes}
 
 
 def _name(method: Any) -> str:
