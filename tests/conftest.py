@@ -44,3 +44,32 @@ def formats(unavailable):
     if not data or not (folder := Path(data).expanduser().resolve().parent / "formats").is_dir():
         unavailable("there is no folder of real sample files at $STRATALYST_DATA/../formats")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Network set-up made by the tests stays out of the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("STRATALYST_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def small():
+    """A small simulated mutation cohort, shared, so tests must not change it."""
+    from stratalyst.data.simulate import simulate_mutations
+
+    return simulate_mutations(n_patients=120, n_genes=200, drivers=4)
+
+
+@pytest.fixture(scope="session")
+def catalysis():
+    """``catalysis(cohort, metric)``: a quick, seeded, unfitted model."""
+    import stratalyst as st
+    from stratalyst.subtyping.simple_generators import Resampler
+
+    def build(cohort, metric="risk", k=3, **options):
+        settings = {"generator": Resampler(), "n_candidates": 60, "random_state": 0} | options
+        return st.CatalysisClustering(st.NBS(cohort.network, k, 12), metric=metric, **settings)
+
+    return build

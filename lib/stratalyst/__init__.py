@@ -18,6 +18,8 @@ _PUBLIC = {
     "CatalysisClustering": "subtyping.catalysis",
     "scm": "survival.scm",
     "validate": "evaluation.validation",
+    "save_model": "workflow.model",
+    "load_model": "workflow.model",
     "SVMRFE": "selection.rfe",
     "EnsembleRFE": "selection.ensemble",
     "StableSelector": "selection.stable",

@@ -64,5 +64,5 @@ def simulate_mutations(
         reference=pd.Series(subtype + 1, patients),
         planted={name: sorted(genes[module].tolist()) for name, module in planted.items()},
         credit="Simulated data with planted subtypes. These are not real patients.",
-        account=Account([("patients simulated", n_patients, "")]),
+        account=Account([("Patients simulated", n_patients, "")]),
     )

@@ -26,8 +26,8 @@ class Validation:
     """How subtypes fare on patients whom no fitted part has seen."""
 
     held_out: pd.DataFrame
-    """By patient, in order of id: fold; subtype and baseline_subtype (0 has the lowest training risk, −1 is not placed); the
-    supervised risk_score, under guided catalysis; time and event."""
+    """By patient, in order of id: fold; subtype and baseline_subtype (0 has the lowest training risk,
+    −1 is not placed); the supervised risk_score, under guided catalysis; time and event."""
     null: np.ndarray
     """The statistic under each permutation that was run."""
     horizon: float | None = None
@@ -123,7 +123,8 @@ def validate(
     table[["time", "event"]] = survival[["time", "event"]].astype(float)
     result = Validation(table, np.empty(0), model.horizon, folds)
 
-    seeds, null, observed = np.random.SeedSequence([seed, 1]).spawn(n_permutations), [], result.statistic
+    seeds, observed = np.random.SeedSequence([seed, 1]).spawn(n_permutations), result.statistic
+    null: list[float] = []
     for start in progress(range(0, n_permutations, ENOUGH), "Permutations, in twenties"):
         null += parallel_map(_permuted, seeds[start : start + ENOUGH], folds, survival, n_jobs=n_jobs)
         as_extreme = np.flatnonzero(np.array(null) >= observed - TIE)

@@ -27,19 +27,32 @@ def cut_consensus(shares: np.ndarray, n_clusters: int) -> np.ndarray:
 
     The plain cut at k often spends a cluster on one outlier. This cuts deeper until k clusters hold
     ``MIN_SUBTYPE`` patients each, then gives every other patient to the cluster of highest mean consensus.
+    A tree never undoes an early merge, so all patients then move once by the same rule, which makes seeds
+    agree better. Where average linkage only ever peels off outliers, as it can in a small cohort,
+    Ward's is cut instead.
     """
-    tree = hierarchy.to_tree(hierarchy.linkage(squareform(1 - shares, checks=False), "average"))
-    branches = [tree]
-    while len(branches) < n_clusters:
-        if not branches:
-            raise InputError(
-                f"These patients do not fill {n_clusters} subtypes of {MIN_SUBTYPE} or more. Lower n_clusters."
-            )
-        last_joined = max(branches, key=lambda branch: branch.id)
-        branches = [branch for branch in branches if branch is not last_joined]
-        branches += [half for half in (last_joined.left, last_joined.right) if half.count >= MIN_SUBTYPE]
-    cores = [branch.pre_order() for branch in branches]
+    distances = squareform(1 - shares, checks=False)
+    cores = _cores(distances, "average", n_clusters) or _cores(distances, "ward", n_clusters)
+    if not cores:
+        raise InputError(
+            f"These patients do not fill {n_clusters} subtypes of {MIN_SUBTYPE} or more. Lower n_clusters."
+        )
     labels = np.argmax([shares[core].mean(axis=0) for core in cores], axis=0)
     for label, core in enumerate(cores):
         labels[core] = label
+    moved = np.argmax([shares[labels == label].mean(axis=0) for label in range(n_clusters)], axis=0)
+    if np.bincount(moved, minlength=n_clusters).min() >= MIN_SUBTYPE:
+        labels = moved
     return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+
+
+def _cores(distances: np.ndarray, method: str, n_clusters: int) -> list[list[int]]:
+    """The members of the first ``n_clusters`` large enough branches, or nothing if there never are so many."""
+    branches = [hierarchy.to_tree(hierarchy.linkage(distances, method))]
+    while 0 < len(branches) < n_clusters:
+        last_joined = max(branches, key=lambda branch: branch.id)
+        branches = [branch for branch in branches if branch is not last_joined]
+        branches += [
+            half for half in (last_joined.left, last_joined.right) if half and half.count >= MIN_SUBTYPE
+        ]
+    return [branch.pre_order() for branch in branches]

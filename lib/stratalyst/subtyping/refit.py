@@ -17,7 +17,7 @@ _STARTS = {
     "weights_init": "weights_",
     "precisions_init": "precisions_",
 }
-_CONVERGED = {"n_init": 1, "tol": 1e-10, "max_iter": 1000}
+_CONVERGED = {"n_init": 1, "tol": 1e-6, "max_iter": 1000}
 
 
 class ClustererRefit:

@@ -1,0 +1,138 @@
+"""What held-out subtypes say about survival beyond what the clinic already knows."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from lifelines import CoxPHFitter
+from lifelines.exceptions import ConvergenceError, ConvergenceWarning
+from lifelines.statistics import proportional_hazard_test
+
+from stratalyst.errors import InputError
+from stratalyst.evaluation.covariates import model_terms
+from stratalyst.evaluation.folds import Fold, risk_ranks
+from stratalyst.evaluation.validation import Validation
+from stratalyst.survival.concordance import concordance
+from stratalyst.survival.outcomes import Outcomes
+
+_RIDGE = 1e-3  # Keeps the estimate finite for a level with no event, and leaves the others all but unchanged.
+
+
+@dataclass
+class Adjusted:
+    """A Cox model's terms, or the ``problem`` that kept it from being fitted."""
+
+    terms: pd.DataFrame
+    n_complete: int
+    n_events: int
+    problem: str = ""
+
+    def describe(self) -> str:
+        if self.problem:
+            return f"No Cox model is shown: {self.problem}"
+        unequal = ", ".join(self.terms["term"][~self.terms["proportional"]])
+        check = (
+            f"suggest that hazards are not proportional for {unequal}"
+            if unequal
+            else "show no departure from proportional hazards"
+        )
+        cases = f"The Cox model has {self.n_complete} complete cases and {self.n_events} events."
+        return f"{cases} Schoenfeld residuals {check}."
+
+
+def adjusted_hazards(validation: Validation, burden: pd.Series, clinical: pd.DataFrame) -> Adjusted:
+    """Hazard ratios of held-out subtypes, adjusted for burden and the clinical columns, on complete cases.
+
+    They are descriptive and carry no p-value: the folds share training patients. ``proportional`` is false
+    where the Schoenfeld residuals' test fails at 5%, after Bonferroni's correction.
+    """
+    held = validation.held_out.query("subtype >= 0")
+    own = pd.DataFrame(
+        {"subtype": (held["subtype"] + 1).astype(str), "burden, per doubling": np.log2(burden + 1)}
+    )
+    cases = own.join(clinical, rsuffix=" (clinical)").loc[held[["time", "event"]].dropna().index].dropna()
+    terms, outcomes = model_terms(cases), held.loc[cases.index, ["time", "event"]]
+    result = Adjusted(pd.DataFrame(), len(cases), int(outcomes["event"].sum()))
+    try:
+        fit = _fit(terms, outcomes)
+    except InputError as error:
+        result.problem = str(error)
+        return result
+    check = proportional_hazard_test(fit, _frame(terms, outcomes), time_transform="km")
+    columns = {"exp(coef)": "hazard_ratio", "exp(coef) lower 95%": "low", "exp(coef) upper 95%": "high"}
+    table = fit.summary[list(columns)].rename(columns=columns).set_axis(terms.columns.rename("term"))
+    result.terms = table.assign(proportional=check.p_value * len(table) >= 0.05).reset_index()
+    return result
+
+
+def added_concordance(validation: Validation, clinical: pd.DataFrame, survival: pd.DataFrame) -> pd.DataFrame:
+    """Held-out concordance of a Cox model on the clinical columns, without and with the subtype's rank.
+
+    The table is empty if there are too few complete cases for such models.
+    """
+    held = validation.held_out
+    cases = clinical.reindex(held.index).notna().all(axis=1) & held[["time", "event"]].notna().all(axis=1)
+    cases = (cases & (held["subtype"] >= 0)).to_numpy()
+    table, risks = clinical.reindex(held.index)[cases], np.full((2, len(held)), np.nan)
+    terms = model_terms(table)
+    for fold in validation.folds:
+        training, tested = ~fold.held_out[cases], cases & fold.held_out
+        ranks = np.where(fold.held_out, held["subtype"], _inner_ranks(fold, survival.reindex(held.index)))
+        for risk, columns in zip(risks, (terms, terms.assign(**{"subtype rank": ranks[cases]})), strict=True):
+            columns = columns.loc[:, columns[training].nunique() > 1]
+            try:
+                fit = _fit(columns[training], held[cases][training])
+            except InputError:
+                return pd.DataFrame(columns=["method", "concordance", "low", "high"])
+            risk[tested] = columns[~training].to_numpy() @ fit.params_.to_numpy()
+    outcomes = Outcomes.of(held[["time", "event"]].mask(pd.Series(~cases, held.index)))
+    without, with_subtype = (concordance(risk, outcomes, held["fold"].to_numpy()) for risk in risks)
+    names = " + ".join(clinical.columns)
+    rows = {names: without, f"{names} + subtype": with_subtype, "difference": with_subtype - without}
+    return pd.DataFrame(
+        [(n, e.value, *e.interval) for n, e in rows.items()], columns=["method", "concordance", "low", "high"]
+    )
+
+
+def _inner_ranks(fold: Fold, survival: pd.DataFrame, n_parts: int = 5) -> np.ndarray:
+    """Training patients' subtype ranks, each found without that patient's outcome or any held-out one.
+
+    In-sample subtypes would get far more weight in the Cox model than they earn on new patients.
+    """
+    rows, ranks = np.flatnonzero(~fold.held_out)[fold.prepared.rows], np.zeros(len(survival))
+    for part in range(n_parts):
+        masked = survival.copy()
+        masked.loc[survival.index[rows[part::n_parts]], "time"] = np.nan
+        outcomes = Outcomes.of(masked.iloc[rows])
+        if outcomes.event.any():
+            labels = fold.choose(masked).labels
+            ranks[rows[part::n_parts]] = risk_ranks(labels, outcomes)[labels[part::n_parts]]
+    return ranks
+
+
+def _frame(terms: pd.DataFrame, outcomes: pd.DataFrame) -> pd.DataFrame:
+    """Terms under neutral names, which sort as they stand and cannot clash with `time` or `event`."""
+    frame = terms.set_axis([f"x{i:04d}" for i in range(terms.shape[1])], axis=1)
+    return frame.assign(time=outcomes["time"], event=outcomes["event"].astype(bool)).reset_index(drop=True)
+
+
+def _fit(terms: pd.DataFrame, outcomes: pd.DataFrame) -> CoxPHFitter:
+    events = int(outcomes["event"].sum())
+    if not 0 < 2 * terms.shape[1] <= events:
+        raise InputError(
+            f"{len(terms)} complete cases with {events} events cannot support {terms.shape[1]} terms."
+        )
+    try:
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # Wide intervals show it.
+            return CoxPHFitter(penalizer=_RIDGE).fit(_frame(terms, outcomes), "time", "event")
+    except ConvergenceError as error:
+        raise InputError("it did not converge. Name fewer covariates.") from error
+
+
+def describe_added(added: pd.DataFrame) -> str:
+    if added.empty:
+        return "There are too few complete cases to ask whether the subtypes add to the clinical columns."
+    clinical, (gain, low, high) = added["method"].iloc[0], added.iloc[-1, 1:]
+    finding = "The subtypes add" if low > 0 else "There is no evidence that the subtypes add"
+    return f"{finding} concordance to {clinical} ({gain:+.3f}, 95% interval {low:+.3f} to {high:+.3f})."

@@ -1,0 +1,74 @@
+"""A frozen model on a cohort that had no part in it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from stratalyst.errors import InputError
+from stratalyst.subtyping.assignment import Assigner
+from stratalyst.survival.concordance import concordance
+from stratalyst.survival.logrank import logrank
+from stratalyst.survival.outcomes import Outcomes
+
+
+@dataclass
+class Independent:
+    assigned: pd.DataFrame
+    """Empty if the cohort was refused."""
+    scored: bool
+    verdict: str
+
+
+def check_independent(
+    model: Assigner,
+    mutations: pd.DataFrame,
+    survival: pd.DataFrame,
+    training: pd.DataFrame,
+    random_state: int = 0,
+) -> Independent:
+    """Assign the patients, and test subtypes that count up with risk. Nothing is fitted, so the p-value holds.
+
+    A patient with the id and the mutations of one in ``training`` is not independent, and is left out.
+    """
+    shared = [
+        p for p in mutations.index.intersection(training.index) if _alike(mutations.loc[p], training.loc[p])
+    ]
+    mutations = mutations.drop(shared)
+    opening = "Independent cohort:" + (
+        f" {len(shared)} patients are also in the training cohort, and left out." if shared else ""
+    )
+    try:
+        assigned = model.assign(mutations)
+    except InputError as error:
+        return Independent(pd.DataFrame(), False, f"{opening} Refused. {error}")
+    if not len(assigned):
+        return Independent(assigned, False, f"{opening} None remains.")
+    labels = assigned["subtype"]
+    opening += (
+        f" {np.sum(labels > 0)} of {len(labels)} patients got a subtype. They have a median of "
+        f"{mutations.sum(axis=1).median():g} mutated genes, against {np.median(model.burden):g} in training."
+    )
+    known = survival[survival.index.isin(labels.index[labels > 0])]
+    if not known["event"].any() or labels.loc[known.index].nunique() < 2:
+        return Independent(
+            assigned, False, f"{opening} Survival cannot be compared: that needs events, and two subtypes."
+        )
+    score = concordance(labels.loc[known.index].to_numpy(), Outcomes.of(known))
+    p = logrank(labels, known, random_state=random_state).p_value
+    finding = (
+        "The subtypes differ in survival" if p <= 0.05 else "There is no evidence of a difference in survival"
+    )
+    if p <= 0.05 and score.value < 0.5:
+        finding += ", but not in the order of the training cohort"
+    low, high = score.interval
+    figures = f"permutation log-rank p = {p:.2g}; concordance {score.value:.3f}, 95% interval {low:.3f} to {high:.3f}"
+    return Independent(
+        assigned, True, f"{opening} {finding} among the {len(known)} with an outcome ({figures})."
+    )
+
+
+def _alike(one: pd.Series, other: pd.Series) -> bool:
+    """Two studies may both have a patient `1`, and two pipelines call one tumour a little differently."""
+    genes, others = set(one.index[one > 0]), set(other.index[other > 0])
+    return len(genes & others) >= min(len(genes), len(others)) / 2

@@ -1,0 +1,96 @@
+"""The genes that mark each subtype: ensemble selection on the smoothed profiles."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from stratalyst.parallel import progress
+from stratalyst.selection.ensemble import EnsembleRFE
+from stratalyst.subtyping.assignment import NetworkSpace
+
+MAX_LINKERS = 15
+
+
+def subtype_markers(
+    space: NetworkSpace,
+    mutations: pd.DataFrame,
+    subtypes: pd.Series,
+    n_markers: int = 8,
+    random_state: int = 0,
+    n_jobs: int | None = -1,
+) -> pd.DataFrame:
+    """For each subtype against the rest, the best genes by ensemble SVM-RFE, with selection frequencies.
+
+    Only genes mutated in two patients or more compete, and they share one scale: scaled one by one, a
+    driver's unmutated neighbours would be its equals. Genes outside the network that the model uses enter
+    unsmoothed. Markers describe the cohort that they came from, and carry no p-value.
+    """
+    X = mutations.loc[subtypes.index[subtypes > 0]].sort_index()
+    labels, carriers = subtypes.loc[X.index].to_numpy(), X.sum()
+    profiles = pd.DataFrame(space.embed(X)[0][:, : len(space.network.genes)], X.index, space.network.genes)
+    outside = X[np.setdiff1d(space.drivers, profiles.columns)] * space.reference[-1]
+    profiles = pd.concat([profiles, outside], axis=1)
+    profiles = profiles.loc[:, carriers.reindex(profiles.columns, fill_value=0) >= min(2, carriers.max())]
+    values = (profiles - profiles.mean()) / np.sqrt(profiles.var().sum())
+    selector = EnsembleRFE(min(n_markers, values.shape[1]), random_state=random_state, n_jobs=n_jobs)
+    tables = []
+    for subtype in progress(
+        [label for label in np.unique(labels) if 1 < np.sum(labels == label) < len(X) - 1], "Markers"
+    ):
+        own = labels == subtype
+        best = np.argsort(selector.fit(values.to_numpy(), own).ranking_)[:n_markers]
+        genes = profiles.columns[best]
+        table = {
+            "subtype": subtype,
+            "gene": genes,
+            "rank": np.arange(1, len(best) + 1),
+            "selection_frequency": selector.selection_frequency_[best],
+            "direction": np.where(values.loc[own, genes].mean() > 0, "higher", "lower"),
+            "mutated_in_subtype": X.loc[own, genes].mean().to_numpy(),
+            "mutated_in_others": X.loc[~own, genes].mean().to_numpy(),
+        }
+        tables.append(pd.DataFrame(table))
+    return pd.concat(tables, ignore_index=True)
+
+
+def marker_homes(markers: pd.DataFrame, mutations: pd.DataFrame, subtypes: pd.Series) -> pd.Series:
+    """Each marker gene once, with the subtype in which it is most often mutated, in that order."""
+    shares = mutations[markers["gene"].unique()].groupby(subtypes[subtypes > 0]).mean()
+    table = pd.DataFrame({"home": shares.idxmax().astype(int), "share": -shares.max()})
+    return table.sort_values(["home", "share"])["home"]
+
+
+def oncoplot_table(homes: pd.Series, mutations: pd.DataFrame, subtypes: pd.Series) -> pd.DataFrame:
+    """Patients by marker genes, sorted by subtype and then gene by gene."""
+    placed = subtypes[subtypes > 0].sort_index()
+    calls = mutations.loc[placed.index, homes.index]
+    order = np.lexsort([*-calls.to_numpy(int).T[::-1], placed])
+    return calls.set_axis(
+        pd.MultiIndex.from_arrays([placed.index, placed], names=["patient", "subtype"])
+    ).iloc[order]
+
+
+def marker_network(homes: pd.Series, network: nx.Graph) -> nx.Graph:
+    """The markers, and the genes whose neighbours are most nearly all markers (two at least).
+
+    A node's ``subtype`` is where the marker is most often mutated, or 0 for a gene that only links.
+    """
+    markers = set(homes.index)
+    near = {gene for marker in markers & set(network) for gene in network[marker]} - markers
+    links = {gene: len(markers & set(network[gene])) for gene in sorted(near)}
+    linkers = sorted(
+        (gene for gene in links if links[gene] > 1), key=lambda gene: -links[gene] / network.degree[gene]
+    )
+    graph = nx.Graph()
+    graph.add_nodes_from((gene, {"subtype": int(home)}) for gene, home in homes.items())
+    graph.add_nodes_from(linkers[:MAX_LINKERS], subtype=0)
+    graph.add_edges_from(sorted(sorted(edge) for edge in network.subgraph(graph).edges if edge[0] != edge[1]))
+    return graph
+
+
+def network_table(graph: nx.Graph) -> pd.DataFrame:
+    """A row for each gene and neighbour; the neighbour is missing for a gene that has none."""
+    rows = [
+        (gene, home, other) for gene, home in graph.nodes(data="subtype") for other in graph[gene] or [None]
+    ]
+    return pd.DataFrame(rows, columns=["gene", "subtype", "neighbour"])

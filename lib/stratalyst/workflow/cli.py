@@ -1,0 +1,112 @@
+"""The command line. Each command imports what it needs when it runs, so that help is instant."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import click
+
+from stratalyst import __version__
+from stratalyst.errors import InputError
+
+say = partial(click.echo, err=True)
+
+
+@contextmanager
+def _plain_errors(prefix: str = "") -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        raise click.ClickException(f"{prefix}{error}") from None
+
+
+def _overrides(pairs: tuple[str, ...]) -> dict:
+    from stratalyst.workflow.study import merge, nested, parse_yaml
+
+    changes: dict = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, such as nbs.n_clusters=3, not {pair!r}.")
+        changes = merge(changes, nested(key.strip(), parse_yaml(value, f"--set {key}")))
+    return changes
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """Cancer subtypes and stable biomarkers, with held-out evidence. For research use only."""
+
+
+@main.command()
+@click.argument("studies", nargs=-1, required=True)
+@click.option("--out", type=click.Path(path_type=Path), help="The folder for results.  [default: results]")
+@click.option(
+    "--set", "pairs", multiple=True, metavar="KEY=VALUE", help="Change a parameter: nbs.n_clusters=3."
+)
+def run(studies: tuple[str, ...], out: Path | None, pairs: tuple[str, ...]) -> None:
+    """Run STUDIES: YAML files, or named sets such as demo, ovarian or colon.
+
+    Stages that are up to date are skipped. A parameter that is given a list of values makes a sweep.
+    """
+    from stratalyst.workflow.runner import run_study, run_summary
+    from stratalyst.workflow.study import expand, merge, read_study, safe_name
+
+    planned, failed = [], []
+    for study in studies:
+        with _plain_errors(f"{study}: "):
+            settings, base = read_study(study)
+            planned.append(expand(merge(settings, _overrides(pairs) | ({"out": out} if out else {})), base))
+    folders = [parameters.out / safe_name(parameters.title) for runs in planned for parameters in runs]
+    if twice := [folder for folder in folders if folders.count(folder) > 1]:
+        raise click.ClickException(f"Two studies would both write {twice[0]}. Give each its own `name`.")
+    for runs in planned:
+        finished = []
+        for parameters in runs:
+            try:
+                finished.append(run_study(parameters, say))
+                click.echo(finished[-1] / "report.html")
+            except (InputError, OSError) as error:
+                failed.append(parameters.title)
+                say(f"Error: {parameters.title}: {error}")
+        if len(runs) > 1 and finished:
+            with _plain_errors():
+                click.echo(run_summary(finished, runs[0].out / "summary", say) / "report.html")
+    if failed:
+        if len(folders) > 1:
+            say(f"{len(failed)} of {len(folders)} runs failed: {'; '.join(failed)}")
+        sys.exit(1)
+
+
+@main.command()
+@click.argument("run", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("mutations", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--out", type=click.Path(dir_okay=False, path_type=Path), help="A new CSV file.  [default: print]"
+)
+@click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A key of `data`: gene_column=Gene.")
+def assign(run: Path, mutations: Path, out: Path | None, pairs: tuple[str, ...]) -> None:
+    """Give the patients in MUTATIONS the subtypes of a finished RUN."""
+    from stratalyst.workflow.assign import NOTICE, assign_file
+    from stratalyst.workflow.tables import as_csv, write_csv
+
+    with _plain_errors():
+        if out and out.exists():
+            raise InputError(f"{out} exists already. Choose another name, or remove it.")
+        changes = _overrides(pairs)
+        table, account = assign_file(run, mutations, changes.get("data", changes))
+        say(f"{account}\n{NOTICE}")
+        write_csv(out, table) if out else click.echo(as_csv(table), nl=False)
+
+
+@main.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+def init(folder: Path) -> None:
+    """Start a study in FOLDER, with the notebooks and a commented parameter file."""
+    from stratalyst.workflow.template import start_study
+
+    with _plain_errors():
+        path = start_study(folder)
+    click.echo(f"Name your files in {path}, then run:  stratalyst run {path}")

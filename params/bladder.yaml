@@ -1,0 +1,2 @@
+# TCGA urothelial bladder carcinoma.
+data: {cohort: bladder}

@@ -1,0 +1,2 @@
+# TCGA head and neck squamous cell carcinoma.
+data: {cohort: head_neck}

@@ -1,0 +1,2 @@
+# TCGA endometrial carcinoma.
+data: {cohort: uterine}

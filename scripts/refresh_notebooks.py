@@ -1,0 +1,19 @@
+"""Execute the notebooks on their demos, and keep the outputs in them."""
+
+import tempfile
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from stratalyst.workflow.runner import own_kernel, without_progress
+
+with tempfile.TemporaryDirectory() as scratch:
+    for path in sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb")):
+        print(path.name, flush=True)
+        notebook = nbformat.read(path, 4)
+        where = {"metadata": {"path": scratch}}
+        NotebookClient(
+            notebook, kernel_manager_class=own_kernel(), record_timing=False, resources=where
+        ).execute()
+        notebook.metadata.pop("widgets", None)
+        nbformat.write(without_progress(notebook), path)

@@ -1,0 +1,83 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import stratalyst as st
+from stratalyst.data.simulate import simulate_mutations
+from stratalyst.evaluation import markers
+from stratalyst.evaluation.choice_of_k import compare_k
+from stratalyst.evaluation.covariates import characteristics, covariates, model_terms
+from stratalyst.evaluation.independent import check_independent
+from stratalyst.evaluation.subtypes import number_by_risk
+
+
+@pytest.fixture(scope="module")
+def study(catalysis):
+    cohort = simulate_mutations(n_patients=400, n_genes=200, drivers=4)
+    X = cohort.mutations[:200]
+    return cohort, X, *number_by_risk(catalysis(cohort, "scm").fit(X, cohort.survival), X, cohort.survival)
+
+
+def test_subtypes_count_up_with_risk_and_the_frozen_model_agrees(study):
+    cohort, X, subtypes, frozen = study
+    assert (subtypes.eq(cohort.reference[:200], axis=0).mean() > 0.9).all()
+    assert frozen.assign(X).subtype.tolist() == subtypes.subtype.tolist()
+
+
+def test_markers_are_the_planted_modules(study):
+    cohort, X, subtypes, frozen = study
+    found = markers.subtype_markers(frozen.space, X, subtypes.subtype, 5)
+    higher = found[found.direction == "higher"]
+    assert set(higher.subtype) == {1, 2, 3}
+    assert all(row.gene in cohort.planted[f"subtype {row.subtype}"] for row in higher.itertuples())
+    graph = markers.marker_network(markers.marker_homes(found, X, subtypes.subtype), cohort.network)
+    assert (
+        set(found.gene) <= set(graph)
+        and graph.edges
+        and all(cohort.network.has_edge(*e) for e in graph.edges)
+    )
+
+
+def test_an_independent_cohort_is_tested_without_the_training_patients(study):
+    cohort, X, _, frozen = study
+    result = check_independent(frozen, cohort.mutations[150:], cohort.survival, X)
+    assert len(result.assigned) == 200 and "50 patients are also in the training cohort" in result.verdict
+    assert "The subtypes differ in survival among the 200" in result.verdict
+    same_ids = cohort.mutations[200:].set_axis(X.index)  # Other people, and so others' outcomes.
+    result = check_independent(frozen, same_ids, cohort.survival, X)
+    assert len(result.assigned) > 190 and "no evidence" in result.verdict
+    assert (
+        "Refused" in check_independent(frozen, cohort.mutations.iloc[200:, :12], cohort.survival, X).verdict
+    )
+
+
+def test_pac_and_silhouette_favour_the_planted_k(small):
+    table = compare_k(
+        st.NBS(small.network, n_rounds=20, random_state=0), small.mutations, [2, 3, 4, 50]
+    ).set_index("k")
+    assert table.pac.idxmin() == table.silhouette.idxmax() == 3 and table.loc[50].isna().all()
+
+
+def test_substages_are_merged_and_the_commonest_level_is_the_reference():
+    stages = ["Stage IIIA", "iii", "3b", "IIIC1", "Stage IV", "IA", None]
+    survival = pd.DataFrame({"time": 1, "event": True, "Tumour Stage": stages, "Age": np.arange(7.0)})
+    table = covariates(survival, ["tumour stage", "Age"])
+    assert table["tumour stage"].fillna("").tolist() == ["III"] * 4 + ["IV", "I", ""]
+    assert list(model_terms(table.dropna())) == ["tumour stage I vs III", "tumour stage IV vs III", "Age"]
+    with pytest.raises(st.InputError, match="Did you mean 'Age'"):
+        covariates(survival, ["agee"])
+
+
+def test_characteristics_do_not_claim_survival_beyond_follow_up():
+    survival = pd.DataFrame({"time": [100, 1200, 1300, 1400, 2000, 2000], "event": [1, 0, 0, 0, 0, 0]})
+    subtypes, clinical = (
+        pd.Series([1, 1, 1, 1, 2, 2, -1]),
+        pd.DataFrame({"sex": ["f", "f", "m", None, "m", "m"]}),
+    )
+    table = characteristics(subtypes, pd.Series(range(7)), survival, clinical)
+    assert table.loc["3-year survival"].tolist() == ["75%", "100%"]
+    assert table.loc["5-year survival"].tolist() == ["not followed", "100%"]
+    assert table.loc["sex f"].tolist() == ["2 (67%)", "0 (0%)"] and table.loc["sex missing"].tolist() == [
+        "1",
+        "0",
+    ]

@@ -1,0 +1,154 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import nnls
+from sklearn.base import clone
+from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import DotProduct
+from sklearn.metrics import adjusted_rand_score, roc_auc_score
+from sklearn.mixture import GaussianMixture
+from sklearn.neighbors import KernelDensity
+
+import stratalyst as st
+from stratalyst.data.simulate import simulate_mutations
+from stratalyst.subtyping.risk import RiskModel
+from stratalyst.subtyping.simple_generators import Resampler
+from stratalyst.survival.outcomes import Outcomes
+
+
+@pytest.fixture(scope="module")
+def vague():
+    """Overlapping subtypes, so that catalysts have boundaries to move; a hidden module drives survival."""
+    return simulate_mutations(n_patients=200, n_genes=300, drivers=1.5, hazard_ratio=1, hidden_hazard_ratio=5)
+
+
+@pytest.fixture(scope="module")
+def cloud():
+    X = np.random.default_rng(0).normal(0, [1.3, 1], (200, 2))
+    return X, (X @ [1, 2] > 0).astype(int)
+
+
+def average_scm(labels, cohort):
+    return st.scm(pd.Series(labels, cohort.mutations.index), cohort.survival).average
+
+
+def test_every_catalyst_meets_the_definition_alone(vague, catalysis):
+    model = catalysis(vague, "scm").fit(vague.mutations, vague.survival)
+    baseline = average_scm(model.baseline_labels_, vague)
+    assert len(model.catalysts_) and average_scm(model.labels_, vague) > baseline
+    for name in model.catalysts_.index[:4]:
+        alone = clone(model).fit(vague.mutations, vague.survival, candidates=model.catalysts_.loc[[name]])
+        assert alone.baseline_labels_.tolist() == model.baseline_labels_.tolist()
+        assert average_scm(alone.labels_, vague) > baseline
+    assert (np.bincount(model.labels_) >= 0.8 * np.bincount(model.baseline_labels_)).all()
+    assert model.predict(vague.mutations).tolist() == model.labels_.tolist()
+
+
+def test_the_refit_solves_its_stated_objective_and_the_baseline_is_at_rest(vague, catalysis):
+    prepared = catalysis(vague, "scm").prepare(vague.mutations)
+    refit, consensus = prepared.search.refit, prepared.clusterer.labels_
+    n, member = len(consensus), np.eye(3)[consensus]
+    Z, H = refit.points[: n + 10].astype(float), np.vstack([member, np.zeros((10, 3))])
+    for _ in range(400):  # The same minimisation, plainly, over genes.
+        W = np.linalg.solve(
+            H.T @ H + refit.anchor * member.T @ member, H.T @ Z + refit.anchor * member.T @ Z[:n]
+        )
+        H = np.array([nnls(W.T, row)[0] for row in Z])
+    np.testing.assert_allclose(refit.rule(np.arange(n, n + 10)).weights / 2, W, atol=1e-3 * W.max())
+    refit.tolerance = 1e-10
+    assert refit.labelings([np.arange(0)])[0].tolist() == refit.baseline.tolist()
+
+
+@pytest.mark.parametrize("metric", ["scm", "logrank", "risk"])
+def test_one_seed_gives_one_result(vague, catalysis, metric):
+    X = vague.mutations.sample(frac=1, random_state=1).sample(frac=1, axis=1, random_state=2)
+    first = catalysis(vague, metric, n_jobs=1).fit(vague.mutations, vague.survival[20:])
+    again = catalysis(vague, metric, n_jobs=3).fit(X, vague.survival[20:][::-1])
+    for labels in (lambda m: m.labels_, lambda m: m.baseline_labels_, lambda m: m.clusterer_.labels_):
+        assert pd.Series(labels(again), X.index).sort_index().tolist() == labels(first).tolist()
+    assert (first.labels_ >= 0).all() and len(first.catalysts_)  # Patients with no outcome are clustered.
+    pd.testing.assert_frame_equal(again.catalysts_[vague.mutations.columns], first.catalysts_)
+
+
+def test_guided_catalysis_follows_the_weak_structure_that_drives_survival(catalysis):
+    cohort = simulate_mutations(n_patients=600, n_genes=300, hazard_ratio=1, hidden_hazard_ratio=5)
+    X, new = cohort.mutations[:300], cohort.mutations[300:]
+    model = catalysis(cohort).fit(X, cohort.survival)
+    carrier = new[cohort.planted["hidden"]].sum(axis=1) >= 2
+    recovered = [
+        roc_auc_score(carrier, carrier.groupby(fit.predict(new)).transform("mean"))
+        for fit in (model, model.clusterer_)
+    ]
+    assert recovered[0] > 0.8 > 0.65 > recovered[1]
+    assert model.predict(X).tolist() == model.labels_.tolist()
+
+
+def test_guided_catalysis_keeps_subtypes_that_already_explain_survival(catalysis):
+    cohort = simulate_mutations(drivers=4, hazard_ratio=8)
+    model = catalysis(cohort).fit(cohort.mutations, cohort.survival)
+    assert model.catalysts_.empty and model.labels_.tolist() == model.baseline_labels_.tolist()
+
+
+def test_the_risk_model_is_a_gaussian_process(small):
+    outcomes, features = Outcomes.of(small.survival), np.random.default_rng(0).normal(size=(120, 6))
+    fit = RiskModel([features], [(0.3,)]).fit(outcomes)
+    y, centred = outcomes.martingale_residuals(), (features - features.mean(axis=0))[outcomes.rows]
+    scaled, y = centred * np.sqrt(0.3 / features.var(axis=0).sum()), y / y.std()
+    process = GaussianProcessRegressor(DotProduct(1e-9, "fixed"), alpha=1).fit(scaled, y)
+    np.testing.assert_allclose(centred @ fit.weights, process.predict(scaled), atol=1e-8)
+    null = -(y @ y + len(y) * np.log(2 * np.pi)) / 2
+    assert fit.log_evidence == pytest.approx(process.log_marginal_likelihood_value_ - null)
+
+
+@pytest.mark.parametrize(
+    "clusterer", [KMeans(2), GaussianMixture(2, covariance_type="spherical"), AgglomerativeClustering(2)]
+)
+@pytest.mark.parametrize("generator", [KernelDensity(bandwidth=0.4), GaussianMixture(2)])
+def test_any_clusterer_generator_and_metric(cloud, clusterer, generator):
+    X, y = cloud
+    model = st.CatalysisClustering(
+        clusterer, generator, adjusted_rand_score, n_candidates=40, size_floor=0.5, random_state=0
+    )
+    labels = model.fit_predict(X, y)
+    assert adjusted_rand_score(labels, y) > adjusted_rand_score(model.baseline_labels_, y)
+    assert model.predict(X).tolist() == labels.tolist() and not hasattr(clusterer, "labels_")
+    assert clone(model).fit_predict(X[::-1], y[::-1])[::-1].tolist() == labels.tolist()
+
+
+def test_a_metric_of_ones_own_sees_rows_in_the_given_order(cloud):
+    X, y = cloud
+    settings = {"clusterer": KMeans(2), "generator": KernelDensity(), "n_candidates": 30, "random_state": 0}
+    closed = st.CatalysisClustering(metric=lambda labels, _: adjusted_rand_score(labels, y), **settings).fit(
+        X
+    )
+    passed = st.CatalysisClustering(metric=adjusted_rand_score, **settings)
+    assert closed.labels_.tolist() == passed.fit_predict(X, y).tolist()
+
+
+@pytest.mark.parametrize("clusterer", [KMeans(2), DBSCAN(0.6)])
+def test_the_search_cannot_win_by_shrinking_a_cluster(cloud, clusterer):
+    def lopsided(labels, _):
+        return -np.bincount(labels[labels >= 0]).min()
+
+    model = st.CatalysisClustering(
+        clusterer, KernelDensity(), lopsided, n_candidates=80, size_floor=0.95, random_state=0
+    )
+    model.fit(cloud[0])
+    before, after = (np.bincount(labels + 1)[1:] for labels in (model.baseline_labels_, model.labels_))
+    assert (after >= 0.95 * before).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "change", "message"),
+    [
+        ({"metric": "silhouette"}, lambda y: y, "must be scm or logrank"),
+        ({"clusterer": KMeans(2), "metric": "risk"}, lambda y: y, "needs NBS"),
+        ({}, lambda y: y.assign(event=False), "No patient has had the event"),
+        ({}, lambda y: y.reset_index(drop=True), "No patient has an outcome"),
+    ],
+)
+def test_bad_input_is_refused(small, options, change, message):
+    model = st.CatalysisClustering(st.NBS(small.network, 3, 2), Resampler()).set_params(**options)
+    with pytest.raises(st.InputError, match=message):
+        model.fit(small.mutations, change(small.survival))
