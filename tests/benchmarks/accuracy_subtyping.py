@@ -9,9 +9,8 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import adjusted_rand_score
-
 import stratalyst as st
+from sklearn.metrics import adjusted_rand_score
 from stratalyst.evaluation.fidelity import compare_samples
 from stratalyst.subtyping.simple_generators import IndependentGenes
 
@@ -69,7 +68,8 @@ def screening(name, cohort, fits, pools):
         )
         scores = [st.scm(pd.Series(x, ids), cohort.survival).average for x in (refit.baseline, choice.labels)]
         passed = []
-        for refit.tolerance in (refit.tolerance, refit.tolerance / 1000):
+        for tolerance in (refit.tolerance, refit.tolerance / 1000):
+            refit.tolerance = tolerance
             alone = [refit.labelings([np.array([len(ids) + c])])[0] for c in choice.catalysts]
             passed.append(sum(st.scm(pd.Series(x, ids), cohort.survival).average > scores[0] for x in alone))
         drift = adjusted_rand_score(nbs.labels_[prepared.search.placed], refit.baseline)

@@ -12,16 +12,15 @@ import warnings
 import networkx as nx
 import numpy as np
 import pandas as pd
+import stratalyst as st
 from joblib import Parallel, delayed
 from lifelines.statistics import multivariate_logrank_test
 from sklearn.decomposition import NMF
-from threadpoolctl import threadpool_limits
-
-import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.subtyping.network import GeneNetwork
 from stratalyst.subtyping.simple_generators import IndependentGenes
 from stratalyst.survival.logrank import logrank
+from threadpoolctl import threadpool_limits
 
 
 def timed(function, *arguments, **options):
@@ -105,7 +104,7 @@ def growth():
             seconds[-1][metric] = timed(lambda m=model, X=X, y=y, c=pool, f=nbs: m.prepare(X, c, f).choose(y))
     for step, small in seconds[0].items():
         print(
-            f"{step}: {small:.1f} s for 350 patients, {seconds[1][step]:.1f} s for 3,500: {seconds[1][step] / small:.1f}"
+            f"{step}: {small:.1f} s for 350, {seconds[1][step]:.1f} s for 3,500: {seconds[1][step] / small:.1f}"
         )
 
 

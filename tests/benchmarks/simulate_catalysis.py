@@ -5,10 +5,9 @@ python tests/benchmarks/simulate_catalysis.py
 
 import numpy as np
 import pandas as pd
+import stratalyst as st
 from scipy.stats import chi2
 from sklearn.metrics import roc_auc_score
-
-import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.evaluation.folds import risk_ranks
 from stratalyst.subtyping.simple_generators import Resampler
@@ -41,8 +40,8 @@ def recovery(hazard_ratio, seed):
 
 def false_alarms(metric, seed):
     """Whether the validation, and the paper's in-sample χ² test, fire where survival is noise."""
-    cohort = simulate_mutations(n_patients=90, n_genes=120, drivers=1.5, hazard_ratio=1, random_state=seed)
-    model, X, y = model_for(cohort, metric, 10, 50, seed), cohort.mutations, cohort.survival
+    cohort = simulate_mutations(n_patients=90, n_genes=200, drivers=2, hazard_ratio=1, random_state=seed)
+    model, X, y = model_for(cohort, metric, 15, 50, seed), cohort.mutations, cohort.survival
     naive = chi2.sf(logrank(pd.Series(model.fit_predict(X, y), X.index), y, n_permutations=1).statistic, 2)
     return st.validate(model, X, y, 3, 39, seed, n_jobs=1).p_value <= 0.05, naive <= 0.05
 

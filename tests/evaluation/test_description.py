@@ -1,12 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.evaluation import markers
 from stratalyst.evaluation.choice_of_k import compare_k
-from stratalyst.evaluation.covariates import characteristics, covariates, model_terms
+from stratalyst.evaluation.covariates import characteristics, covariates, describe_covariates, model_terms
 from stratalyst.evaluation.independent import check_independent
 from stratalyst.evaluation.subtypes import number_by_risk
 
@@ -20,7 +19,8 @@ def study(catalysis):
 
 def test_subtypes_count_up_with_risk_and_the_frozen_model_agrees(study):
     cohort, X, subtypes, frozen = study
-    assert (subtypes.eq(cohort.reference[:200], axis=0).mean() > 0.9).all()
+    for column in subtypes:  # The planted subtypes are numbered by hazard.
+        assert cohort.reference.groupby(subtypes[column]).median().tolist() == [1, 2, 3]
     assert frozen.assign(X).subtype.tolist() == subtypes.subtype.tolist()
 
 
@@ -81,3 +81,13 @@ def test_characteristics_do_not_claim_survival_beyond_follow_up():
         "1",
         "0",
     ]
+
+
+def test_default_covariates_survive_a_censored_age_and_skip_a_sparse_stage():
+    survival = pd.DataFrame(
+        {"time": 1, "event": True, "age": [*map(str, range(40, 70)), ">89"], "stage": None}
+    )
+    survival.loc[:2, "stage"] = "II"
+    table = covariates(survival)
+    assert list(table) == ["age"] and table.age.tolist() == [*range(40, 70), 89]
+    assert describe_covariates(table, None).endswith("usable value: stage.")

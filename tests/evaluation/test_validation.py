@@ -1,11 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+import stratalyst as st
 from lifelines import CoxPHFitter
 from lifelines.statistics import multivariate_logrank_test
 from sklearn.base import clone
-
-import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.evaluation import cox
 from stratalyst.evaluation.controls import controls, shuffle_network
@@ -150,3 +151,20 @@ def test_subtypes_add_to_age_and_stage_but_not_to_the_truth(cohort, checked):
     sparse = clinical.assign(age=clinical.age[:3])
     assert "too few" in cox.describe_added(cox.added_concordance(checked, sparse, cohort.survival))
     assert "cannot support" in cox.adjusted_hazards(checked, cohort.mutations.sum(axis=1), sparse).describe()
+
+
+def test_the_verdict_claims_no_more_than_was_tested(checked):
+    beaten = replace(checked, held_out=checked.held_out.assign(baseline_subtype=0))
+    assert "Catalysis is better than NBS" in verdict(beaten, "OS")
+    assert "no better than NBS" in verdict(replace(beaten, null=np.full(20, np.inf)), "OS")
+    assert "was not tested" in verdict(replace(beaten, null=np.zeros(5)), "OS")
+    assert "too few to compare" in verdict(replace(beaten, held_out=beaten.held_out[:18]), "OS")
+
+
+def test_a_fold_that_cannot_fill_k_subtypes_uses_fewer(catalysis):
+    few = simulate_mutations(n_patients=45, n_genes=200, drivers=5)
+    result = st.validate(catalysis(few, k=6), few.mutations, few.survival, 3, 0)
+    assert (
+        all(fold.prepared.clusterer.n_clusters < 6 for fold in result.folds)
+        and (result.held_out.subtype >= 0).all()
+    )

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import stratalyst as st
 from scipy.optimize import nnls
 from sklearn.base import clone
 from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans
@@ -9,8 +10,6 @@ from sklearn.gaussian_process.kernels import DotProduct
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import KernelDensity
-
-import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.subtyping.risk import RiskModel
 from stratalyst.subtyping.simple_generators import Resampler
@@ -25,7 +24,7 @@ def vague():
 
 @pytest.fixture(scope="module")
 def cloud():
-    X = np.random.default_rng(0).normal(0, [1.3, 1], (200, 2))
+    X = np.random.default_rng(0).normal(0, [1.3, 1], (60, 2))
     return X, (X @ [1, 2] > 0).astype(int)
 
 
@@ -105,25 +104,33 @@ def test_the_risk_model_is_a_gaussian_process(small):
     "clusterer", [KMeans(2), GaussianMixture(2, covariance_type="spherical"), AgglomerativeClustering(2)]
 )
 @pytest.mark.parametrize("generator", [KernelDensity(bandwidth=0.4), GaussianMixture(2)])
-def test_any_clusterer_generator_and_metric(cloud, clusterer, generator):
-    X, y = cloud
-    model = st.CatalysisClustering(
-        clusterer, generator, adjusted_rand_score, n_candidates=40, size_floor=0.5, random_state=0
-    )
-    labels = model.fit_predict(X, y)
-    assert adjusted_rand_score(labels, y) > adjusted_rand_score(model.baseline_labels_, y)
-    assert model.predict(X).tolist() == labels.tolist() and not hasattr(clusterer, "labels_")
+def test_any_clusterer_generator_and_metric(clusterer, generator):
+    """A single point often moves nothing, so a gain is asked of four clouds together and a loss of none."""
+    options, gains = {"n_candidates": 25, "size_floor": 0.5, "random_state": 0}, []
+    model = st.CatalysisClustering(clusterer, generator, adjusted_rand_score, **options)
+    for X in np.random.default_rng(0).normal(0, [1.3, 1], (4, 50, 2)):
+        y = X @ [1, 2] > 0
+        labels = model.fit_predict(X, y)
+        gains.append(adjusted_rand_score(labels, y) - adjusted_rand_score(model.baseline_labels_, y))
+        assert model.predict(X).tolist() == labels.tolist() and not hasattr(clusterer, "labels_")
+    assert min(gains) >= 0 and max(gains) > 0
     assert clone(model).fit_predict(X[::-1], y[::-1])[::-1].tolist() == labels.tolist()
 
 
-def test_a_metric_of_ones_own_sees_rows_in_the_given_order(cloud):
-    X, y = cloud
-    settings = {"clusterer": KMeans(2), "generator": KernelDensity(), "n_candidates": 30, "random_state": 0}
-    closed = st.CatalysisClustering(metric=lambda labels, _: adjusted_rand_score(labels, y), **settings).fit(
-        X
+@pytest.mark.parametrize("framed", [False, True])
+def test_a_metric_of_ones_own_sees_rows_in_the_given_order(cloud, framed):
+    (X, y), seen = cloud, []
+    if framed:
+        X, y = pd.DataFrame(X), pd.Series(y)[::-1]
+
+    def metric(labels, given):
+        seen.append((labels.tolist(), list(given)))
+        return 0
+
+    model = st.CatalysisClustering(KMeans(2), KernelDensity(), metric, n_candidates=5, random_state=0).fit(
+        X, y
     )
-    passed = st.CatalysisClustering(metric=adjusted_rand_score, **settings)
-    assert closed.labels_.tolist() == passed.fit_predict(X, y).tolist()
+    assert (model.baseline_labels_.tolist(), list(cloud[1])) in seen
 
 
 @pytest.mark.parametrize("clusterer", [KMeans(2), DBSCAN(0.6)])

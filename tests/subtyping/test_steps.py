@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as some
 from scipy import optimize, sparse, stats
 from sklearn.metrics import adjusted_rand_score
-
 from stratalyst.errors import InputError
 from stratalyst.subtyping.consensus import consensus_matrix, cut_consensus
 from stratalyst.subtyping.frames import on_genes
@@ -92,3 +91,10 @@ def test_an_outlier_gets_no_subtype_of_its_own():
     assert cut_consensus(shares, 2).tolist() == [0] * 12 + [1] * 9
     with pytest.raises(InputError, match="do not fill 5 subtypes"):
         cut_consensus(shares, 5)
+
+
+def test_a_tight_group_beats_a_loose_fringe_that_splits_off_just_before_it():
+    groups = np.repeat([0, 1, 2], [100, 6, 6])
+    shares = np.array([[0.8, 0.44, 0.441], [0.44, 0.55, 0.3], [0.441, 0.3, 0.95]])[np.ix_(groups, groups)]
+    np.fill_diagonal(shares, 1)
+    assert cut_consensus(shares, 2).tolist() == [0] * 106 + [1] * 6

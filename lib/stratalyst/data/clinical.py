@@ -14,11 +14,11 @@ from stratalyst.data.ids import folded, patient_of
 from stratalyst.data.spec import Value
 from stratalyst.data.tables import column_named
 from stratalyst.errors import InputError
+from stratalyst.survival.stage import main_stage
 
 _JOINED = " | "
 _AGE = re.compile(r"age(in)?(years)?|(diagnosisage|ageat(index|dx|(initial)?(pathologic)?diagnosis))(years)?")
 _STAGE = re.compile(r"(ajcc)?(pathologic(al)?|path|clinical|figo)?(tumou?r)?stage")
-_ROMAN = {"1": "I", "2": "II", "3": "III", "4": "IV"}
 
 
 @dataclass
@@ -91,11 +91,10 @@ def with_age_and_stage(table: pd.DataFrame) -> pd.DataFrame:
         (name for name in table if _STAGE.fullmatch(key(name))), key=lambda n: "clinical" in key(n)
     )
     if staged and "stage" not in table:
-        pattern = r"^(?:STAGE)?[ _]*(IV|I{1,3}|[1-4])(?:[A-C]\d?|\.0)?$"
-        stages = [table[name].astype(str).str.upper().str.extract(pattern)[0] for name in staged]
+        stages = [main_stage(table[name]) for name in staged]
         stage = pd.concat(stages).dropna().groupby(level=0).first()
         if len(stage):
-            table = table.assign(stage=stage.map(lambda value: _ROMAN.get(value, value)))
+            table = table.assign(stage=stage)
     return table
 
 

@@ -7,36 +7,57 @@ import pandas as pd
 
 from stratalyst.errors import InputError
 from stratalyst.survival.kaplan_meier import survival_summary
+from stratalyst.survival.stage import main_stage
 
 MAX_LEVELS = 20
-_STAGE = r"(?i)^\s*(?:stage)?\s*(IV|I{1,3}|[0-4])\s*[A-C]?\d?\s*$"
-_ROMAN = {"1": "I", "2": "II", "3": "III", "4": "IV"}
+_USUAL = ("age", "stage")
 
 
 def covariates(survival: pd.DataFrame, names: Sequence[str] | None = None) -> pd.DataFrame:
-    """The named columns, by default age and stage where present: numbers, or text with substages merged."""
+    """The named columns, as numbers or as text with substages merged.
+
+    By default age and stage, each if it is known for half the patients: a model takes complete cases only.
+    """
     available = {str(column).casefold(): column for column in survival.columns.drop(["time", "event"])}
     table = pd.DataFrame(index=survival.index)
-    for name in [n for n in ("age", "stage") if n in available] if names is None else names:
-        if name not in available.values() and name.casefold() not in available:
+    for name in [name for name in _USUAL if name in available] if names is None else names:
+        if name.casefold() not in available:
             near = get_close_matches(name.casefold(), available, n=1)
             hint = f"Did you mean {available[near[0]]!r}?" if near else f"It has {list(available.values())}."
             raise InputError(f"evaluation.covariates: the clinical table has no column {name!r}. {hint}")
-        values = survival[name if name in survival else available[name.casefold()]].infer_objects()
-        numeric = pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
-        if "stage" in name.casefold() or not numeric:
-            values = values.dropna().astype(str).str.removesuffix(".0")
-            if "stage" in name.casefold():
-                values = values.str.extract(_STAGE)[0].str.upper().replace(_ROMAN).fillna(values)
-            if values.nunique() > MAX_LEVELS:
-                if names is None:
-                    continue
-                raise InputError(
-                    f"evaluation.covariates: {name!r} holds {values.nunique()} different texts, such as "
-                    f"{values.iloc[0]!r}. Give numbers, or at most {MAX_LEVELS} levels."
-                )
-        table[name] = values
+        values = _tidy(survival[name if name in survival else available[name.casefold()]].dropna(), name)
+        too_varied = values.dtype == object and values.nunique() > MAX_LEVELS
+        if too_varied and names is not None:
+            raise InputError(
+                f"evaluation.covariates: {name!r} holds {values.nunique()} different texts, such as "
+                f"{values.iloc[0]!r}. Give numbers, or at most {MAX_LEVELS} levels."
+            )
+        if names is not None or (not too_varied and values.count() >= len(survival) / 2):
+            table[name] = values
     return table
+
+
+def describe_covariates(table: pd.DataFrame, names: Sequence[str] | None) -> str:
+    absent = " and ".join(name for name in _USUAL if name not in table and names is None)
+    used = (
+        f"The clinical covariates are {', '.join(table)}."
+        if len(table.columns)
+        else "There are no clinical covariates."
+    )
+    return (
+        f"{used} Not adjusted for, as fewer than half the patients have a usable value: {absent}."
+        if absent
+        else used
+    )
+
+
+def _tidy(values: pd.Series, name: str) -> pd.Series:
+    """A mostly numeric column is numbers, with a censored age such as `>89` or `90+` at its bound."""
+    text = values.astype(str).str.removesuffix(".0")
+    if "stage" in name.casefold():
+        return main_stage(text).where(lambda stage: stage.notna(), text)
+    numbers = pd.to_numeric(text.str.strip("<>=≥≤+ "), errors="coerce")
+    return numbers if numbers.count() >= 0.9 * len(text) else text
 
 
 def model_terms(table: pd.DataFrame) -> pd.DataFrame:

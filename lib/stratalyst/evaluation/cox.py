@@ -13,8 +13,9 @@ from stratalyst.errors import InputError
 from stratalyst.evaluation.covariates import model_terms
 from stratalyst.evaluation.folds import Fold, risk_ranks
 from stratalyst.evaluation.validation import Validation
+from stratalyst.evaluation.verdict import MIN_EVENTS
 from stratalyst.survival.concordance import concordance
-from stratalyst.survival.outcomes import Outcomes
+from stratalyst.survival.outcomes import Outcomes, by_id
 
 _RIDGE = 1e-3  # Keeps the estimate finite for a level with no event, and leaves the others all but unchanged.
 
@@ -48,6 +49,7 @@ def adjusted_hazards(validation: Validation, burden: pd.Series, clinical: pd.Dat
     where the Schoenfeld residuals' test fails at 5%, after Bonferroni's correction.
     """
     held = validation.held_out.query("subtype >= 0")
+    burden, clinical = by_id(burden, held.index), by_id(clinical, held.index)
     own = pd.DataFrame(
         {"subtype": (held["subtype"] + 1).astype(str), "burden, per doubling": np.log2(burden + 1)}
     )
@@ -72,27 +74,28 @@ def added_concordance(validation: Validation, clinical: pd.DataFrame, survival: 
     The table is empty if there are too few complete cases for such models.
     """
     held = validation.held_out
-    cases = clinical.reindex(held.index).notna().all(axis=1) & held[["time", "event"]].notna().all(axis=1)
+    clinical, survival = by_id(clinical, held.index), by_id(survival, held.index)
+    cases = clinical.notna().all(axis=1) & held[["time", "event"]].notna().all(axis=1)
     cases = (cases & (held["subtype"] >= 0)).to_numpy()
-    table, risks = clinical.reindex(held.index)[cases], np.full((2, len(held)), np.nan)
-    terms = model_terms(table)
+    table, risks = clinical[cases], np.full((2, len(held)), np.nan)
+    terms, nothing = model_terms(table), pd.DataFrame(columns=["method", "concordance", "low", "high"])
+    if held["event"][cases].sum() < MIN_EVENTS:
+        return nothing
     for fold in validation.folds:
         training, tested = ~fold.held_out[cases], cases & fold.held_out
-        ranks = np.where(fold.held_out, held["subtype"], _inner_ranks(fold, survival.reindex(held.index)))
+        ranks = np.where(fold.held_out, held["subtype"], _inner_ranks(fold, survival))
         for risk, columns in zip(risks, (terms, terms.assign(**{"subtype rank": ranks[cases]})), strict=True):
             columns = columns.loc[:, columns[training].nunique() > 1]
             try:
                 fit = _fit(columns[training], held[cases][training])
             except InputError:
-                return pd.DataFrame(columns=["method", "concordance", "low", "high"])
+                return nothing
             risk[tested] = columns[~training].to_numpy() @ fit.params_.to_numpy()
     outcomes = Outcomes.of(held[["time", "event"]].mask(pd.Series(~cases, held.index)))
     without, with_subtype = (concordance(risk, outcomes, held["fold"].to_numpy()) for risk in risks)
     names = " + ".join(clinical.columns)
     rows = {names: without, f"{names} + subtype": with_subtype, "difference": with_subtype - without}
-    return pd.DataFrame(
-        [(n, e.value, *e.interval) for n, e in rows.items()], columns=["method", "concordance", "low", "high"]
-    )
+    return pd.DataFrame([(n, e.value, *e.interval) for n, e in rows.items()], columns=nothing.columns)
 
 
 def _inner_ranks(fold: Fold, survival: pd.DataFrame, n_parts: int = 5) -> np.ndarray:
@@ -132,7 +135,7 @@ def _fit(terms: pd.DataFrame, outcomes: pd.DataFrame) -> CoxPHFitter:
 
 def describe_added(added: pd.DataFrame) -> str:
     if added.empty:
-        return "There are too few complete cases to ask whether the subtypes add to the clinical columns."
+        return "There are too few complete cases or events to ask whether the subtypes add to the clinical columns."
     clinical, (gain, low, high) = added["method"].iloc[0], added.iloc[-1, 1:]
     finding = "The subtypes add" if low > 0 else "There is no evidence that the subtypes add"
     return f"{finding} concordance to {clinical} ({gain:+.3f}, 95% interval {low:+.3f} to {high:+.3f})."

@@ -11,6 +11,7 @@ from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
 from stratalyst.subtyping.catalysis import CatalysisClustering, Prepared
 from stratalyst.subtyping.choice import Choice
+from stratalyst.subtyping.consensus import UnfilledError
 from stratalyst.subtyping.frames import order_by_name
 from stratalyst.subtyping.nbs import NBS
 from stratalyst.survival.logrank import relative_risk
@@ -52,6 +53,11 @@ class Fold:
         try:
             prepared = clone(model).prepare(X[~held_out], candidates, fitted_nbs)
         except InputError as error:
+            if isinstance(error, UnfilledError) and (k := model.clusterer.n_clusters) > 2:
+                # A small subtype can dissolve when some patients are held out. The fold goes on with the rest.
+                return cls.build(
+                    held_out, clone(model).set_params(clusterer__n_clusters=k - 1), X, candidates
+                )
             raise InputError(
                 f"In a validation fold of {np.sum(~held_out)} training patients: {error}"
             ) from error

@@ -1,12 +1,21 @@
 """Consensus of many clusterings (Monti et al. 2003)."""
 
+from collections.abc import Sequence
+from itertools import combinations
+
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
+from sklearn.metrics import silhouette_samples
 
 from stratalyst.errors import InputError
 
 MIN_SUBTYPE = 5
+_AS_CLOSE = 0.98
+
+
+class UnfilledError(InputError):
+    """The consensus holds fewer groups of ``MIN_SUBTYPE`` patients than were asked for."""
 
 
 def consensus_matrix(rounds: np.ndarray) -> np.ndarray:
@@ -23,36 +32,50 @@ def consensus_matrix(rounds: np.ndarray) -> np.ndarray:
 
 
 def cut_consensus(shares: np.ndarray, n_clusters: int) -> np.ndarray:
-    """Average-linkage subtypes, numbered from the largest.
+    """Subtypes by average linkage on 1 − consensus, numbered from the largest.
 
-    The plain cut at k often spends a cluster on one outlier. This cuts deeper until k clusters hold
-    ``MIN_SUBTYPE`` patients each, then gives every other patient to the cluster of highest mean consensus.
-    A tree never undoes an early merge, so all patients then move once by the same rule, which makes seeds
-    agree better. Where average linkage only ever peels off outliers, as it can in a small cohort,
-    Ward's is cut instead.
+    Which branch splits off k-th is often a near tie between a tight group and a loose fringe, and then the
+    seed decides. So any k of the first k + 1 branches may be chosen instead: those of highest silhouette,
+    if they follow the consensus about as closely. Where average linkage only ever peels off outliers, as it
+    can in a small cohort, Ward's linkage is cut.
     """
-    distances = squareform(1 - shares, checks=False)
-    cores = _cores(distances, "average", n_clusters) or _cores(distances, "ward", n_clusters)
-    if not cores:
-        raise InputError(
+    for method in ("average", "ward"):
+        tree = hierarchy.to_tree(hierarchy.linkage(squareform(1 - shares, checks=False), method))
+        if cores := _cores(tree, n_clusters):
+            break
+    else:
+        raise UnfilledError(
             f"These patients do not fill {n_clusters} subtypes of {MIN_SUBTYPE} or more. Lower n_clusters."
         )
-    labels = np.argmax([shares[core].mean(axis=0) for core in cores], axis=0)
-    for label, core in enumerate(cores):
-        labels[core] = label
-    moved = np.argmax([shares[labels == label].mean(axis=0) for label in range(n_clusters)], axis=0)
-    if np.bincount(moved, minlength=n_clusters).min() >= MIN_SUBTYPE:
-        labels = moved
+    cuts = [_fill(shares, own) for own in (cores, *combinations(_cores(tree, n_clusters + 1), n_clusters))]
+    silhouette, closeness = np.transpose([_fit(shares, labels) for labels in cuts])
+    labels = cuts[np.argmax(np.where(closeness >= _AS_CLOSE * closeness[0], silhouette, -np.inf))]
     return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
 
 
-def _cores(distances: np.ndarray, method: str, n_clusters: int) -> list[list[int]]:
-    """The members of the first ``n_clusters`` large enough branches, or nothing if there never are so many."""
-    branches = [hierarchy.to_tree(hierarchy.linkage(distances, method))]
+def _cores(tree: hierarchy.ClusterNode, n_clusters: int) -> list[list[int]]:
+    """Cut deeper until k branches hold ``MIN_SUBTYPE`` patients each: the plain cut may give one to an outlier."""
+    branches = [tree]
     while 0 < len(branches) < n_clusters:
         last_joined = max(branches, key=lambda branch: branch.id)
         branches = [branch for branch in branches if branch is not last_joined]
-        branches += [
-            half for half in (last_joined.left, last_joined.right) if half and half.count >= MIN_SUBTYPE
-        ]
+        branches += [half for half in (last_joined.left, last_joined.right) if half.count >= MIN_SUBTYPE]
     return [branch.pre_order() for branch in branches]
+
+
+def _fill(shares: np.ndarray, cores: Sequence[list[int]]) -> np.ndarray:
+    """The rest join the core of highest mean consensus. Then all may move once, as a tree never lets them."""
+    labels = np.argmax([shares[core].mean(axis=0) for core in cores], axis=0)
+    for label, core in enumerate(cores):
+        labels[core] = label
+    moved = np.argmax([shares[labels == label].mean(axis=0) for label in range(len(cores))], axis=0)
+    return moved if np.bincount(moved, minlength=len(cores)).min() >= MIN_SUBTYPE else labels
+
+
+def _fit(shares: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The subtypes' mean silhouette, and (but for a constant) the correlation of consensus with sharing one."""
+    widths = silhouette_samples(1 - shares, labels, metric="precomputed")
+    same = labels[:, None] == labels
+    contrast = shares.mean(where=same, dtype=float) - shares.mean(dtype=float)
+    odds = same.mean() / (1 - same.mean())
+    return np.array([np.mean(np.bincount(labels, widths) / np.bincount(labels)), contrast * np.sqrt(odds)])

@@ -36,9 +36,9 @@ def subtyping_methods(p: Parameters) -> str:
     )
 
 
-def evaluation_methods(p: Parameters) -> str:
+def evaluation_methods(p: Parameters, validated: bool) -> str:
     markers = "Markers came from ensemble SVM-RFE (Abeel et al. 2010), each subtype against the rest."
-    if not p.validates:
+    if not validated:
         return markers
     return (
         f"The whole procedure, generator included, was cross-validated in {p.validation.n_folds} folds (Simon et "

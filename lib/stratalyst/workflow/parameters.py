@@ -18,7 +18,9 @@ class Section(BaseModel):
 class NBSParameters(Section):
     """Network-based stratification."""
 
-    n_clusters: Clusters = Field(4, description="The number of subtypes, k, from 2 to 20.")
+    n_clusters: Clusters = Field(
+        4, description="The number of subtypes, k, from 2 to 20. Colours repeat beyond 10."
+    )
     n_rounds: int = Field(300, ge=1, description="Factorisations in the consensus.")
     alpha: float = Field(0.7, ge=0, lt=1, description="How far a mutation spreads over the network.")
     penalty: float = Field(
@@ -105,7 +107,7 @@ class Parameters(Section):
     independent: DataSpec | None = Field(
         None,
         description="A second cohort on which to test the frozen model. It takes the keys of `data`, "
-        "and inherits `genes` and `endpoint`.",
+        "and inherits `genes`, `endpoint`, `gene_aliases` and `variant_classes`.",
     )
     wgan: WGANParameters = WGANParameters()
     nbs: NBSParameters = NBSParameters()
@@ -120,12 +122,19 @@ class Parameters(Section):
             raise ValueError("n_jobs cannot be 0")
         subtyping = ("independent", "wgan", "nbs", "catalysis", "validation", "evaluation")
         for name in subtyping if self.data.kind == "expression" else ("selection",):
-            if getattr(self, name) != type(self).model_fields[name].default:
+            given, default = getattr(self, name), type(self).model_fields[name].default
+            if given and (default is None or given.model_dump() != default.model_dump()):
                 raise ValueError(f"`{name}` does not apply to a cohort of {self.data.kind}")
         if self.independent:
             if self.independent.kind != "mutations":
                 raise ValueError("`independent` must be a cohort of mutations")
-            unset = {"genes", "endpoint"} - self.independent.model_fields_set
+            shared = {
+                "genes",
+                "endpoint",
+                "gene_aliases",
+                *([] if self.independent.cohort else ["variant_classes"]),
+            }
+            unset = shared - self.independent.model_fields_set
             self.independent = self.independent.model_copy(
                 update={key: getattr(self.data, key) for key in unset}
             )

@@ -10,15 +10,15 @@ from stratalyst.workflow.folder import Folder, read_record
 from stratalyst.workflow.parameters import Parameters
 from stratalyst.workflow.study import safe_name, shipped
 
-REPORT, SUMMARY = "report", "06_sweep_summary"
+FIRST, REPORT, SUMMARY = "01_data_prep", "report", "06_sweep_summary"
 STAGES = {  # Each notebook, and the parameters that it is the first to use.
     "mutations": {
-        "01_data_prep": ("data",),
+        FIRST: ("data",),
         "02_wgan": ("seed", "wgan"),
         "03_catalysis": ("nbs", "catalysis"),
         "04_evaluation": ("validation", "evaluation", "independent"),
     },
-    "expression": {"01_data_prep": ("data",), "05_efs_stability": ("seed", "selection")},
+    "expression": {FIRST: ("data",), "05_efs_stability": ("seed", "selection")},
 }
 _LIBRARIES = (
     "stratalyst",

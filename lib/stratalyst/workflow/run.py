@@ -12,18 +12,21 @@ from joblib import parallel_config
 
 from stratalyst.data.cohort import Account, ExpressionCohort, MutationCohort
 from stratalyst.data.genes import GeneMatcher
+from stratalyst.data.load import load_data
 from stratalyst.errors import InputError
+from stratalyst.evaluation.validation import Validation, validate
 from stratalyst.subtyping.assignment import Assigner
 from stratalyst.subtyping.catalysis import CatalysisClustering
 from stratalyst.subtyping.nbs import NBS
 from stratalyst.subtyping.network import set_up_cache
 from stratalyst.subtyping.wgan import WGAN
 from stratalyst.workflow import storage
-from stratalyst.workflow.files import read_arrays, write_arrays
+from stratalyst.workflow.files import checksum, digest, read_arrays, write_arrays
+from stratalyst.workflow.folder import Folder
 from stratalyst.workflow.model import save_model
 from stratalyst.workflow.page import Page
 from stratalyst.workflow.parameters import Parameters
-from stratalyst.workflow.plan import plan_run
+from stratalyst.workflow.plan import FIRST, plan_run
 from stratalyst.workflow.study import check, merge, read_study, sweep_axes
 
 
@@ -35,10 +38,12 @@ class Run(Page):
         folder = plan_run(self.parameters)
         if stage not in folder.plan:
             raise InputError(f"{stage}.ipynb does not apply to a cohort of {self.parameters.data.kind}.")
+        if self.parameters.data.cohort == "demo_expression" and stage != FIRST and not folder.is_done(FIRST):
+            _simulate_first_stage(folder, self.parameters)
         super().__init__(folder, stage, "Simulated data. " if self.parameters.data.simulated else "")
         set_up_cache.store = storage.cached_set_up
         if self.parameters.scheduler:
-            _connect(self.parameters.scheduler)
+            connect(self.parameters.scheduler)
 
     def cohort(self) -> Any:
         """The cohort as notebook 01 left it."""
@@ -68,6 +73,19 @@ class Run(Page):
             nbs, self.generator(), n_candidates=p.wgan.n_samples, **p.catalysis.model_dump(), **shared
         )
 
+    def validation(self, cohort: MutationCohort) -> tuple[Validation | None, str]:
+        """The held-out validation, or why there is none: a fold can be too small where the cohort is not."""
+        p = self.parameters
+        if not p.validates:
+            return None, "Set validation.enabled to find out."
+        folds, permutations = p.validation.n_folds, p.validation.n_permutations
+        try:
+            return validate(
+                self.model(cohort), cohort.mutations, cohort.survival, folds, permutations, p.seed, p.n_jobs
+            ), ""
+        except InputError as error:
+            return None, str(error)
+
     def keep_model(self, assigner: Assigner, cohort: MutationCohort) -> None:
         """Save the model with the list under ``data.genes``, to which new patients are then held too."""
         spec, panel = self.parameters.data, None
@@ -80,7 +98,8 @@ class Run(Page):
 
     def checkpoints(self) -> dict[str, Any]:
         """Arguments for ``WGAN.fit`` with which stopped training goes on from its last checkpoint."""
-        path, resume = self.folder.work / f"checkpoint-{self.folder.plan[self.stage]}.npz", None
+        key = digest(self.folder.plan[self.stage], checksum(self.file("cohort/values.npz")))
+        path, resume = self.folder.work / f"checkpoint-{key}.npz", None
         for outdated in set(self.folder.work.glob("checkpoint-*.npz")) - {path}:
             outdated.unlink()
         with contextlib.suppress(*storage.DAMAGED):
@@ -89,14 +108,27 @@ class Run(Page):
 
 
 def notebook_parameters(namespace: Mapping[str, Any]) -> Parameters:
-    """The ``study`` file, unless ``data`` is given, with the notebook's other parameters laid over it."""
-    names = set(Parameters.model_fields)
-    for cell in namespace.get("In", []):  # papermill only warns of a name that it injects in vain.
+    """The ``study`` file with the notebook's other parameters laid over it.
+
+    Data from papermill, or in place of a demo's, starts from the defaults instead.
+    """
+    injected: set[str] = set()  # papermill only warns of a name that it injects in vain.
+    for cell in namespace.get("In", []):
         if cell.startswith("# Parameters\n"):
-            assignments = [line for line in ast.parse(cell).body if isinstance(line, ast.Assign)]
-            names |= {ast.unparse(line.targets[0]) for line in assignments} - {"study"}
+            injected |= {
+                ast.unparse(line.targets[0]) for line in ast.parse(cell).body if isinstance(line, ast.Assign)
+            }
+    names, study = {*Parameters.model_fields, *injected} - {"study"}, str(namespace.get("study"))
     given = {name: namespace[name] for name in names if namespace.get(name) is not None}
-    settings, base = ({}, Path.cwd()) if "data" in given else read_study(str(namespace.get("study")))
+    new_data = isinstance(given.get("data"), dict) and {"cohort", "mutations", "expression"} & set(
+        given["data"]
+    )
+    afresh = new_data and (
+        study in ("demo", "demo_expression") or ("data" in injected and "study" not in injected)
+    )
+    settings, base = ({}, Path.cwd()) if afresh else read_study(study)
+    if new_data:
+        settings.pop("data", None)
     settings = merge(settings, given)
     if axes := sweep_axes(settings):
         raise InputError(
@@ -105,13 +137,22 @@ def notebook_parameters(namespace: Mapping[str, Any]) -> Parameters:
     return check(settings, base)
 
 
-def _connect(address: str) -> None:
+def _simulate_first_stage(folder: Folder, parameters: Parameters) -> None:
+    """Notebook 01 opens on the mutation demo, and a reader who goes on in order should not be stopped at 05."""
+    page = Page(folder, FIRST)
+    storage.write_cohort(page.path / "cohort", load_data(parameters.data))
+    page.finish()
+
+
+def connect(address: str) -> Any:
+    """Send all parallel work from here on to a Dask cluster, and give its client."""
     try:
         from distributed import Client
 
-        Client(address, timeout=20)
+        client = Client(address, timeout=20)
     except ImportError:
         raise InputError("`scheduler` needs Dask: install stratalyst with its `dask` extra.") from None
     except OSError as error:
         raise InputError(f"No Dask scheduler answers at {address}.") from error
     parallel_config(backend="dask")
+    return client

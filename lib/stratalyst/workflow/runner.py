@@ -23,9 +23,7 @@ class StageError(InputError):
 
 
 def run_study(parameters: Parameters, say: Callable[[str], None]) -> Path:
-    given = parameters.model_dump(mode="json", exclude_defaults=True)
-    if parameters.independent:  # A default that was spelt out must not be inherited from `data` instead.
-        given["independent"]["endpoint"] = parameters.independent.endpoint
+    given = parameters.model_dump(mode="json")  # All of them, so none left in a notebook's own cell counts.
     return _run(plan_run(parameters), given, parameters.notebooks, say)
 
 
@@ -59,6 +57,10 @@ def _run(folder: Folder, given: dict[str, Any], notebooks: Path | None, say: Cal
             folder.publish()
             say(f"{label} took {time.monotonic() - started:.0f} s")
         folder.publish()
+    except (InputError, OSError):
+        raise
+    except Exception as error:  # A kernel that never starts, say. The other runs of a sweep go on.
+        raise StageError(f"stage {stage} failed: {type(error).__name__}: {error}") from error
     finally:
         folder.unlock()
     return folder.path
@@ -81,7 +83,8 @@ def _execute(notebook: Path, executed: Path, given: dict[str, Any], folder: Fold
     import papermill
     from nbclient.exceptions import DeadKernelError
 
-    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    for talkative in ("papermill", "traitlets", "asyncio"):  # They log tracebacks of their own on Ctrl-C.
+        logging.getLogger(talkative).setLevel(logging.CRITICAL)
     executed.parent.mkdir()
     os.environ[MANAGED] = str(folder.path)
     failure = f"stage {notebook.stem} failed"
@@ -94,6 +97,7 @@ def _execute(notebook: Path, executed: Path, given: dict[str, Any], folder: Fold
             progress_bar=False,
             request_save_on_cell_execute=False,
             stderr_file=sys.stderr,
+            extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
         )
     except papermill.PapermillExecutionError as error:
         if error.ename == "KeyboardInterrupt":

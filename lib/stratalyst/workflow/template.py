@@ -34,7 +34,7 @@ def start_study(folder: Path) -> Path:
                 cell.update(source=source, outputs=[], execution_count=None)
         write_json(folder / "notebooks" / notebook.name, content)
     lines = [
-        "# Paths are relative to this file. A commented key shows its default.",
+        "## Paths are relative to this file. A commented key shows its default.",
         f"name: {json.dumps(safe_name(folder.resolve().name), ensure_ascii=False)}",
         "out: results",
         "notebooks: notebooks",
@@ -44,7 +44,7 @@ def start_study(folder: Path) -> Path:
         lines += ["", f"{key}:"]
         if key == "data":
             lines += [
-                "  # Replace the next line by `mutations` and `survival`, or by `expression` and `labels`."
+                "  ## Replace the next line by `mutations` and `survival`, or by `expression` and `labels`."
             ]
             lines += ["  cohort: demo", ""]
         lines += _commented(model, "  ", ("cohort",))

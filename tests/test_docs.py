@@ -1,0 +1,92 @@
+"""The README and the manual do what they say."""
+
+import json
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+import stratalyst as st
+import yaml
+from click.testing import CliRunner
+from stratalyst.workflow import runner
+from stratalyst.workflow.cli import main
+from stratalyst.workflow.parameters import Parameters
+from stratalyst.workflow.study import merge, nested, sweep_axes
+from stratalyst.workflow.template import parameter_tables
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BRIEF = ["wgan.n_steps=10", "wgan.n_samples=40", "nbs.n_rounds=10", "validation.enabled=false"]
+
+
+def blocks(language):
+    found = {page.name: re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S) for page in PAGES}
+    return {name: own for name, own in found.items() if own}
+
+
+@pytest.mark.parametrize("page", blocks("python"))
+def test_python_examples_run(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(blocks("python")[page]), {})
+    assert capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", blocks("yaml"))
+def test_yaml_examples_are_valid_parameters(page):
+    for block in blocks("yaml")[page]:
+        settings = yaml.safe_load(block)
+        settings.setdefault("data", {"cohort": "demo"})
+        for key, values in sweep_axes(settings).items():
+            settings = merge(settings, nested(key, values[0]))
+        assert Parameters(**settings).data.kind in ("mutations", "expression")
+
+
+def test_commands_run(tmp_path, monkeypatch):
+    """In order, in one folder. Runs are shortened, and those on real cohorts stop once they are planned."""
+    monkeypatch.chdir(tmp_path)
+    calls = st.load_cohort("demo").mutations.stack().loc[lambda value: value > 0].index
+    calls.to_frame(name=["Tumor_Sample_Barcode", "Hugo_Symbol"]).to_csv("new.maf", sep="\t", index=False)
+    real = runner.run_study
+    monkeypatch.setattr(
+        runner, "run_study", lambda p, say: real(p, say) if p.data.simulated else runner.plan_run(p).path
+    )
+    commands = [
+        shlex.split(line, comments=True)
+        for own in blocks("sh").values()
+        for b in own
+        for line in b.splitlines()
+    ]
+    for program, *words in filter(None, commands):
+        if program == "make":
+            subprocess.run(["make", "--dry-run", *words], cwd=ROOT, check=True, capture_output=True)
+        elif program == "stratalyst":
+            shortened = [word for pair in BRIEF for word in ("--set", pair)] if words[0] == "run" else []
+            done = CliRunner().invoke(main, [*words, *shortened])
+            assert done.exit_code == 0, (words, done.output)
+    assert "validation was not run" in (tmp_path / "my_study/results/my_study/report.html").read_text()
+
+
+def test_the_parameter_page_is_current():
+    assert (ROOT / "docs/parameters.md").read_text().endswith(parameter_tables()), "Run `make docs`."
+    assert "|  |\n" not in parameter_tables()
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "figures/README.md"], ids=lambda page: str(page.relative_to(ROOT))
+)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
+def test_notebooks_hold_small_outputs_and_no_local_path(path):
+    cells = [cell for cell in json.loads(path.read_text())["cells"] if cell["cell_type"] == "code"]
+    assert all(cell["execution_count"] for cell in cells) and path.stat().st_size < 600_000, (
+        "Run `make notebooks`."
+    )
+    outputs = [output for cell in cells for output in cell["outputs"]]
+    text = json.dumps([[o.get("text"), o.get("data", {}).get("text/plain")] for o in outputs])
+    assert outputs and not re.search(r"/(tmp|home|root|Users|work)/|site-packages", text)

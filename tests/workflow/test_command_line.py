@@ -1,0 +1,192 @@
+"""Whole runs through real kernels, on a small study of awkwardly named patients and genes."""
+
+import io
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import networkx as nx
+import openpyxl
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from stratalyst.data.simulate import simulate_mutations
+from stratalyst.errors import InputError
+from stratalyst.workflow.cli import main
+from stratalyst.workflow.run import Run
+from stratalyst.workflow.study import shipped
+
+pytestmark = pytest.mark.xdist_group("runs")
+SCRIPTS = Path(sys.executable).parent
+STUDY = """
+name: "../<script>$a_b^$ {x}"
+data: {mutations: calls.tsv, survival: clinical.tsv, network: edges.tsv, endpoint: PFI, gene_aliases: false}
+independent: {mutations: new.tsv, survival: clinical.tsv, gene_aliases: false}
+wgan: {n_steps: 20, n_samples: 60}
+nbs: {n_clusters: 3, n_rounds: 12}
+validation: {n_folds: 3, n_permutations: 19, controls: true}
+evaluation: {k_range: [2, 3], n_markers: 4}
+"""
+
+
+def stratalyst(*words, cwd, **options):
+    return subprocess.run(
+        [SCRIPTS / "stratalyst", *words], cwd=cwd, capture_output=True, text=True, **options
+    )
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    home, cohort = (
+        tmp_path_factory.mktemp("study"),
+        simulate_mutations(n_patients=200, n_genes=200, drivers=4),
+    )
+    genes = {
+        g: f"{odd}{g}"
+        for odd, module in zip(["<script>", "$\\x$", "=A1+"], cohort.planted.values(), strict=False)
+        for g in module
+    }
+    patients = {"P0000": "=CMD()", "P0001": "<script>alert(1)</script>", "P0002": "007"}
+    calls = cohort.mutations.rename(index=patients, columns=genes).rename_axis(columns="gene")
+    calls.loc["P0005"], calls["OUTSIDE"] = 0, 1
+    for name, part in (("calls", calls[:120]), ("new", calls[120:])):
+        part.stack().loc[lambda value: value > 0].index.to_frame().to_csv(
+            home / f"{name}.tsv", sep="\t", index=False
+        )
+    clinical = cohort.survival.rename(index=patients, columns={"time": "PFI.time", "event": "PFI"}).drop(
+        "P0007"
+    )
+    clinical.to_csv(home / "clinical.tsv", sep="\t")
+    nx.write_edgelist(nx.relabel_nodes(cohort.network, genes), home / "edges.tsv", delimiter="\t", data=False)
+    (home / "study.yaml").write_text(STUDY)
+    return home
+
+
+@pytest.fixture(scope="module")
+def finished(study):
+    done = stratalyst("run", "study.yaml", cwd=study)
+    assert done.returncode == 0 and "Warning" not in done.stderr, done.stderr
+    (folder,) = (study / "results").iterdir()
+    assert done.stdout.strip() == str(folder / "report.html")
+    return folder
+
+
+def test_a_run_writes_its_tables_figures_and_record(finished):
+    subtypes = pd.read_csv(finished / "tables/subtypes.csv", dtype={"patient": str}, index_col="patient")
+    assert len(subtypes) == 120 and {"007", "'=CMD()", "P0007"} <= set(subtypes.index)
+    assert subtypes.subtype["P0005"] == -1 and set(subtypes.subtype) == set(subtypes.nbs_subtype) == {
+        -1,
+        1,
+        2,
+        3,
+    }
+    assert set(pd.read_csv(finished / "tables/left_out.csv").id) == {"P0005", "P0007"}
+    figures = pd.read_csv(finished / "figures/index.csv").name
+    assert {"held_out_survival", "controls", "independent_survival", "choice_of_k", "oncoplot"} <= set(
+        figures
+    )
+    assert all(
+        (finished / "figures" / f"{name}.{kind}").exists()
+        for name in figures
+        for kind in ("pdf", "svg", "png")
+    )
+    record = json.loads((finished / "run.json").read_text())
+    assert record["finished"] and len(record["stages"]) == 5 and len(record["inputs"]["data"]) == 3
+
+
+def test_the_report_opens_with_the_verdict_and_keeps_names_as_text(study, finished):
+    page = (finished / "report.html").read_text()
+    assert page.index("research use only") < page.index("in survival (PFI)") < page.index("<img")
+    assert "Independent cohort: 80 of 80" in page and str(study) not in page
+    assert (
+        "<script" not in page and "&lt;script&gt;SIM" in page and not re.search('(src|href)="(?!data:)', page)
+    )
+    drawing = (finished / "figures/oncoplot.svg").read_text()
+    assert "$\\x$SIM" in drawing and "&lt;script&gt;SIM" in drawing
+    book = openpyxl.load_workbook(finished / "tables.xlsx")
+    assert "=CMD()" in [cell.value for cell in book["subtypes"]["A"]]
+    assert not any(cell.data_type == "f" for sheet in book for row in sheet for cell in row)
+    assert any(
+        gene.startswith("<script>") for gene in nx.read_graphml(finished / "tables/subnetwork.graphml")
+    )
+
+
+def test_assign_gives_back_the_runs_subtypes(study, finished):
+    done = stratalyst("assign", finished, "calls.tsv", cwd=study)
+    assert "research use only" in done.stderr and "Flagged: no mutated gene" in done.stderr
+    columns = ["patient", "subtype", "confidence"]
+    found, expected = (
+        pd.read_csv(t)[columns] for t in (io.StringIO(done.stdout), finished / "tables/subtypes.csv")
+    )
+    pd.testing.assert_frame_equal(found, expected)
+    kept = CliRunner().invoke(
+        main, ["assign", str(finished), str(study / "new.tsv"), "--out", str(study / "calls.tsv")]
+    )
+    assert kept.exit_code == 1 and "exists already" in kept.output
+
+
+def test_a_rerun_with_nothing_to_do_does_nothing(study, finished):
+    before = (finished / "report.html").stat().st_mtime_ns
+    assert stratalyst("run", "study.yaml", cwd=study).stderr.count("is up to date") == 5
+    assert (finished / "report.html").stat().st_mtime_ns == before
+
+
+def test_stopped_runs_spoil_nothing_and_the_next_gives_the_unbroken_result(study, finished):
+    folder = Path(shutil.copytree(finished, study / "stopped" / finished.name))
+    files = json.loads((folder / "run.json").read_text())["files"]
+    results = [name for name in files if not name.endswith((".ipynb", ".xlsx"))]
+    command = [SCRIPTS / "stratalyst", "run", "study.yaml", "--out", "stopped"]
+    for stop, change in ((signal.SIGINT, "nbs.n_rounds=99999"), (signal.SIGKILL, "nbs.n_rounds=99998")):
+        with subprocess.Popen(
+            [*command, "--set", change], cwd=study, stderr=subprocess.PIPE, start_new_session=True
+        ) as running:
+            heard, deadline = b"", time.monotonic() + 300
+            while b"NBS rounds" not in heard and time.monotonic() < deadline and running.poll() is None:
+                heard += running.stderr.read1()
+            assert b"NBS rounds" in heard, heard
+            second = stratalyst(*command[1:], cwd=study)
+            assert second.returncode == 1 and "in use by another run" in second.stderr
+            os.killpg(running.pid, stop)
+            assert b"Traceback" not in running.stderr.read() and running.wait() != 0
+        assert all((folder / name).read_bytes() == (finished / name).read_bytes() for name in files)
+    shutil.rmtree(folder / "figures")
+    done = stratalyst(*command[1:], cwd=study)
+    assert done.returncode == 0 and done.stderr.count("is up to date") == 2, done.stderr
+    assert [name for name in results if (folder / name).read_bytes() != (finished / name).read_bytes()] == []
+
+
+def test_a_sweep_goes_on_past_a_failure_and_is_summarised(tmp_path):
+    (tmp_path / "sweep.yaml").write_text(
+        "data: {cohort: demo_expression, transform: [log_cpm, none]}\n"
+        "selection: {n_subsamples: 4, n_bootstraps: 3, n_shuffles: 19, sensitivity_subsamples: 2}"
+    )
+    done = stratalyst("run", "sweep.yaml", cwd=tmp_path)
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert (
+        "transform=log_cpm: stage 01_data_prep failed: " in done.stderr
+        and "1 of 2 runs failed" in done.stderr
+    )
+    assert pd.read_csv(tmp_path / "results/sweep/summary/tables/runs.csv").run.tolist() == ["transform=none"]
+    assert {"gene", "rank"} <= set(
+        pd.read_csv(tmp_path / "results/sweep/transform=none/tables/signature.csv")
+    )
+
+
+def test_bare_papermill_works_and_order_is_enforced(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=r"Run 01_data_prep\.ipynb first"):
+        Run("03_catalysis", {"study": "demo"})
+    notebook, parameters = shipped("notebooks") / "01_data_prep.ipynb", shipped("params") / "demo.yaml"
+    environment = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
+    subprocess.run(
+        [SCRIPTS / "papermill", notebook, "out.ipynb", "-f", parameters], check=True, env=environment
+    )
+    assert (tmp_path / "results/demo/tables/account.csv").exists()
+    with pytest.raises(InputError, match=r"Run 02_wgan\.ipynb first"):
+        Run("03_catalysis", {"study": "demo"})
