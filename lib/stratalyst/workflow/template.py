@@ -55,8 +55,8 @@ def start_study(folder: Path) -> Path:
 def parameter_tables() -> str:
     """Markdown tables of every parameter."""
     parts = []
-    titled = {f"`{key}`": model for key, model in _SECTIONS.items()}
-    for title, model in [("Top level", Parameters), *titled.items()]:
+    titled: dict[str, type[BaseModel]] = {"Top level": Parameters}
+    for title, model in (titled | {f"`{key}`": own for key, own in _SECTIONS.items()}).items():
         rows = [
             f"| `{key}` | {'' if value == 'null' else f'`{value}`'} | {text} |"
             for key, value, text in _fields(model)
