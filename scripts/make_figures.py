@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+
 from stratalyst.plots.style import Panel, compose, style
 from stratalyst.plots.survival import intervals
 from stratalyst.workflow.cli import main

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
+
 from stratalyst.workflow.runner import own_kernel, without_progress
 
 with tempfile.TemporaryDirectory() as scratch:

@@ -7,9 +7,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-import stratalyst as st
 import yaml
 from click.testing import CliRunner
+
+import stratalyst as st
 from stratalyst.workflow import runner
 from stratalyst.workflow.cli import main
 from stratalyst.workflow.parameters import Parameters

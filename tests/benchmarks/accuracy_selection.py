@@ -9,13 +9,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from svc_loop import plain_rfe
+
 import stratalyst as st
 from stratalyst.data.load import load_data
 from stratalyst.data.simulate_expression import simulate_expression
 from stratalyst.data.spec import DataSpec
 from stratalyst.selection.filters import WilcoxonFilter
 from stratalyst.selection.scaling import robust_scale
-from svc_loop import plain_rfe
 
 PAPER = ["colon", "leukemia", "lymphoma", "prostate"]
 METHODS = {

@@ -9,8 +9,9 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-import stratalyst as st
 from sklearn.metrics import adjusted_rand_score
+
+import stratalyst as st
 from stratalyst.evaluation.fidelity import compare_samples
 from stratalyst.subtyping.simple_generators import IndependentGenes
 

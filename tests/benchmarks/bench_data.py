@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
 from stratalyst import InputError, read_expression, read_mutations
 
 ROLES = ["Hugo_Symbol", "Variant_Classification", "Tumor_Sample_Barcode"]

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+
 import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.data.simulate_expression import simulate_expression

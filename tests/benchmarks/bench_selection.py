@@ -10,12 +10,13 @@ import sys
 import time
 
 import numpy as np
-import stratalyst as st
 from joblib import cpu_count
+from svc_loop import plain_rfe
+
+import stratalyst as st
 from stratalyst.data.simulate_expression import simulate_expression
 from stratalyst.parallel import one_blas_thread
 from stratalyst.selection.scaling import robust_scale
-from svc_loop import plain_rfe
 
 PAPER = ["colon", "leukemia", "lymphoma", "prostate"]
 METHODS = {"rfe": st.SVMRFE(), "cla": st.EnsembleRFE(), "cwa": st.EnsembleRFE(aggregation="cwa")}

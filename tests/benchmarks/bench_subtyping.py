@@ -12,15 +12,16 @@ import warnings
 import networkx as nx
 import numpy as np
 import pandas as pd
-import stratalyst as st
 from joblib import Parallel, delayed
 from lifelines.statistics import multivariate_logrank_test
 from sklearn.decomposition import NMF
+from threadpoolctl import threadpool_limits
+
+import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.subtyping.network import GeneNetwork
 from stratalyst.subtyping.simple_generators import IndependentGenes
 from stratalyst.survival.logrank import logrank
-from threadpoolctl import threadpool_limits
 
 
 def timed(function, *arguments, **options):

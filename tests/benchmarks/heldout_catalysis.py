@@ -9,6 +9,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+
 import stratalyst as st
 from stratalyst.evaluation.controls import subtypes, vary
 from stratalyst.subtyping.simple_generators import Resampler

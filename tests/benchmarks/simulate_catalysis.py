@@ -5,9 +5,10 @@ python tests/benchmarks/simulate_catalysis.py
 
 import numpy as np
 import pandas as pd
-import stratalyst as st
 from scipy.stats import chi2
 from sklearn.metrics import roc_auc_score
+
+import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.evaluation.folds import risk_ranks
 from stratalyst.subtyping.simple_generators import Resampler

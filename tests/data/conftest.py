@@ -4,6 +4,7 @@ import gzip
 from textwrap import dedent
 
 import pytest
+
 from stratalyst.data import genes
 from stratalyst.data.load import load_data
 from stratalyst.data.spec import DataSpec

@@ -6,6 +6,7 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
+
 from stratalyst.data.downloads import SOURCES, DownloadError, fetch
 
 

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-import stratalyst as st
 from hypothesis import given
 from hypothesis import strategies as some
 from hypothesis.extra.numpy import arrays
+
+import stratalyst as st
 
 MATRIX = "gene,S1,S2,S3,S4\nTP53,1.5,2,3,4\nKRAS,4,3,2.5,1\n"
 LABELS = "sample,class\nS4,b\nS3,b\nS2,a\nS1,a\n"

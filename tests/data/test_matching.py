@@ -1,8 +1,9 @@
 """Patients meet their outcomes and genes meet the network, and the account misses nobody."""
 
 import pytest
-import stratalyst as st
 import yaml
+
+import stratalyst as st
 from stratalyst.data import genes
 from stratalyst.data.downloads import DownloadError
 from stratalyst.data.load import load_new_patients

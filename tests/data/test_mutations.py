@@ -2,9 +2,10 @@
 
 import pandas as pd
 import pytest
-import stratalyst as st
 from hypothesis import given
 from hypothesis import strategies as some
+
+import stratalyst as st
 
 MAF = "Hugo_Symbol\tVariant_Classification\tTumor_Sample_Barcode\tMutation_Status\n"
 

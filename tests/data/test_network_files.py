@@ -2,6 +2,7 @@
 
 import networkx as nx
 import pytest
+
 import stratalyst as st
 
 

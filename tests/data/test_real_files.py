@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+
 import stratalyst as st
 from stratalyst.data.downloads import fetch
 from stratalyst.data.load import load_data, load_new_patients

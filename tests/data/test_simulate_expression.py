@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 from scipy import stats
+
 from stratalyst.data.simulate_expression import simulate_expression
 from stratalyst.errors import InputError
 

@@ -4,8 +4,9 @@ import subprocess
 import sys
 
 import pytest
-import stratalyst as st
 from pydantic import ValidationError
+
+import stratalyst as st
 from stratalyst.data.spec import DataSpec
 
 

@@ -1,6 +1,7 @@
 """Finding an endpoint's time and status in the tables that people have."""
 
 import pytest
+
 import stratalyst as st
 
 CDR = """

@@ -5,9 +5,10 @@ import gzip
 import networkx as nx
 import pandas as pd
 import pytest
-import stratalyst as st
 from hypothesis import given
 from hypothesis import strategies as some
+
+import stratalyst as st
 from stratalyst.data.cells import decimal_mark, means, to_number
 from stratalyst.data.limits import LIMITS
 

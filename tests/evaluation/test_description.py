@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+
 import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.evaluation import markers

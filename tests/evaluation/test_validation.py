@@ -3,10 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-import stratalyst as st
 from lifelines import CoxPHFitter
 from lifelines.statistics import multivariate_logrank_test
 from sklearn.base import clone
+
+import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.evaluation import cox
 from stratalyst.evaluation.controls import controls, shuffle_network

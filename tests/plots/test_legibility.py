@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
+
 from stratalyst.evaluation import markers
 from stratalyst.evaluation.subtypes import consensus_map, contingency
 from stratalyst.plots import subtypes as subtype_plots

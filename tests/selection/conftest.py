@@ -4,6 +4,7 @@ import runpy
 from pathlib import Path
 
 import pytest
+
 from stratalyst.data.simulate_expression import simulate_expression
 
 

@@ -4,6 +4,7 @@ from scipy.stats import rankdata
 from sklearn.feature_selection import SelectKBest, f_classif
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
+
 from stratalyst import SVMRFE, EnsembleRFE, StableSelector
 from stratalyst.selection.ensemble import draw_bootstraps
 

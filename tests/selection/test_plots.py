@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+
 from stratalyst import SVMRFE, StableSelector, stability_study
 from stratalyst.plots import selection as plots
 from stratalyst.plots.style import Panel, compose, style

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as some
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import SVC
+
 from stratalyst import SVMRFE, InputError
 from stratalyst.selection.problem import COST_GRID
 from stratalyst.selection.scaling import robust_scale

@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import RobustScaler
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
+
 from stratalyst import SVMRFE, EnsembleRFE, InputError, StableSelector
 from stratalyst.data.simulate_expression import simulate_expression
 from stratalyst.selection.filters import TTestFilter

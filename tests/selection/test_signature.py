@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+
 from stratalyst import StableSelector
 from stratalyst.selection.signature import signature_table, signature_values
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn.linear_model import Ridge
+
 from stratalyst import StableSelector
 from stratalyst.selection.filters import TTestFilter, WilcoxonFilter
 

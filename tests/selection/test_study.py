@@ -15,6 +15,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import RobustScaler, StandardScaler
 from sklearn.svm import SVC
+
 from stratalyst import SVMRFE, EnsembleRFE, InputError, StableSelector, stability_study
 from stratalyst.selection.scaling import robust_scale
 from stratalyst.selection.sensitivity import sensitivity

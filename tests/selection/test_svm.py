@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as some
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
+
 from stratalyst.selection.gram import add_genes
 from stratalyst.selection.problem import held_out_auc, pair_signs
 from stratalyst.selection.svm import solve

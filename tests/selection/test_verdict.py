@@ -1,4 +1,5 @@
 import pytest
+
 from stratalyst import StableSelector, stability_study
 from stratalyst.data.simulate_expression import simulate_expression
 from stratalyst.selection.shuffled import shuffled_scores

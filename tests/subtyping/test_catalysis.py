@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-import stratalyst as st
 from scipy.optimize import nnls
 from sklearn.base import clone
 from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans
@@ -10,6 +9,8 @@ from sklearn.gaussian_process.kernels import DotProduct
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import KernelDensity
+
+import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.subtyping.risk import RiskModel
 from stratalyst.subtyping.simple_generators import Resampler

@@ -1,9 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-import stratalyst as st
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
+
+import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 
 

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as some
 from scipy import optimize, sparse, stats
 from sklearn.metrics import adjusted_rand_score
+
 from stratalyst.errors import InputError
 from stratalyst.subtyping.consensus import consensus_matrix, cut_consensus
 from stratalyst.subtyping.frames import on_genes

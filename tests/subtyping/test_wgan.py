@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+
 import stratalyst as st
 from stratalyst.evaluation.fidelity import compare_samples
 from stratalyst.subtyping import wgan

@@ -1,12 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-import stratalyst as st
 from hypothesis import assume, given
 from hypothesis import strategies as some
 from lifelines import CoxPHFitter, KaplanMeierFitter, NelsonAalenFitter
 from lifelines.statistics import multivariate_logrank_test
 from lifelines.utils import concordance_index
+
+import stratalyst as st
 from stratalyst.data.downloads import DownloadError, fetch
 from stratalyst.survival.concordance import concordance
 from stratalyst.survival.kaplan_meier import kaplan_meier, survival_summary

@@ -6,9 +6,10 @@ import threading
 
 import pandas as pd
 import pytest
-import stratalyst as st
 from distributed import Client, LocalCluster
 from joblib import parallel_config
+
+import stratalyst as st
 from stratalyst.workflow.run import connect
 
 pytestmark = pytest.mark.filterwarnings(

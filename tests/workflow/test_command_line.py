@@ -16,6 +16,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.errors import InputError
 from stratalyst.workflow.cli import main

@@ -9,8 +9,9 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-import stratalyst as st
 from sklearn.cluster import AgglomerativeClustering, KMeans
+
+import stratalyst as st
 from stratalyst.subtyping.simple_generators import Resampler
 from stratalyst.workflow import storage, tables
 from stratalyst.workflow.folder import Folder, read_record

@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from stratalyst.errors import InputError
 from stratalyst.workflow.parameters import Parameters
 from stratalyst.workflow.plan import plan_run
