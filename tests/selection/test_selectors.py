@@ -24,7 +24,8 @@ each_selector = pytest.mark.parametrize("selector", [*SELECTORS, TTestFilter()],
 
 
 @parametrize_with_checks(SELECTORS)
-def test_scikit_learn_contract(estimator, check):
+def test_scikit_learn_contract(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # Without it, one check is skipped.
     check(estimator)
 
 

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
@@ -143,9 +144,16 @@ def test_stopped_runs_spoil_nothing_and_the_next_gives_the_unbroken_result(study
     files = json.loads((folder / "run.json").read_text())["files"]
     results = [name for name in files if not name.endswith((".ipynb", ".xlsx"))]
     command = [SCRIPTS / "stratalyst", "run", "study.yaml", "--out", "stopped"]
+    listen = partial(
+        signal.signal, signal.SIGINT, signal.SIG_DFL
+    )  # A background job's children ignore Ctrl-C.
     for stop, change in ((signal.SIGINT, "nbs.n_rounds=99999"), (signal.SIGKILL, "nbs.n_rounds=99998")):
         with subprocess.Popen(
-            [*command, "--set", change], cwd=study, stderr=subprocess.PIPE, start_new_session=True
+            [*command, "--set", change],
+            cwd=study,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+            preexec_fn=listen,
         ) as running:
             heard, deadline = b"", time.monotonic() + 300
             while b"NBS rounds" not in heard and time.monotonic() < deadline and running.poll() is None:
