@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from stratalyst.subtyping.optimiser import Optimiser
 from stratalyst.subtyping.presets import Preset
 
 Layers = list[tuple[torch.Tensor, torch.Tensor]]
@@ -47,29 +48,32 @@ class Adversaries:
             weight.data *= 0.1
             bias.data[:n_genes] = torch.logit(self.patients[:, :-1].mean(0), eps=1e-3)
             bias.data[n_genes] = self.patients[:, -1].median().clamp(min=1e-3).log()
-        self.optimisers = [self._optimiser(self.generator), self._optimiser(self.critic)]
+        self.optimisers = [
+            Optimiser([weights for layer in layers for weights in layer], preset.as_published)
+            for layers in (self.generator, self.critic)
+        ]
+        self._real = self._features(self.patients)
 
     def train_step(self, progress: float) -> tuple[float, float]:
         """Several critic steps, then one for the generator. Gives the distance estimate and its loss."""
         preset, size = self.preset, self.preset.batch_size
-        if not preset.as_published:
-            for optimiser in self.optimisers:
-                optimiser.param_groups[0]["lr"] = preset.learning_rate * (1 - progress)
+        rate = preset.learning_rate * (1 if preset.as_published else 1 - progress)
+        generator, critic = self.optimisers
         with torch.no_grad():
             fakes = self._features(self.generate(size * preset.critic_steps, self.random)).split(size)
         for fake in fakes:
             rows = torch.randint(len(self.patients), (size,), generator=self.random, device=self.device)
-            real = self._features(self.patients[rows])
+            real = self._real.index_select(0, rows)
             real_score, fake_score = self._judge(torch.cat([real, fake])).view(2, -1).mean(1)
             distance = real_score - fake_score
             if preset.as_published:
-                self._descend(1, -distance)
-                for weights in self._weights(self.critic):
+                critic.descend(-distance, rate)
+                for weights in critic.state["weights"]:
                     weights.data.clamp_(-0.01, 0.01)
             else:
-                self._descend(1, self._gradient_penalty(real, fake) - distance)
+                critic.descend(self._gradient_penalty(real, fake) - distance, rate)
         loss = -self._judge(self._features(self.generate(size, self.random))).mean()
-        self._descend(0, loss)
+        generator.descend(loss, rate)
         return distance.item(), loss.item()
 
     def generate(self, size: int, random: torch.Generator, *, training: bool = True) -> torch.Tensor:
@@ -83,6 +87,8 @@ class Adversaries:
         chance, rate = logits[:, :-1].sigmoid(), logits[:, -1:].clamp(max=10).exp()
         mutated = torch.rand(chance.shape, generator=random, device=self.device) < chance
         drawn = torch.cat([mutated, torch.poisson(rate.detach(), generator=random)], 1)
+        if not logits.requires_grad:
+            return drawn
         expected = torch.cat([chance, rate], 1)
         return drawn + (expected - expected.detach())
 
@@ -96,25 +102,21 @@ class Adversaries:
 
     def export(self) -> dict[str, np.ndarray]:
         """Everything that training needs to go on exactly where it is, as plain arrays."""
-        arrays = {"random": self.random.get_state()}
-        for side, optimiser in enumerate(self.optimisers):
-            for i, weights in enumerate(optimiser.param_groups[0]["params"]):
-                for name, value in {"weights": weights, **optimiser.state[weights]}.items():
-                    arrays[f"{side}.{i}.{name}"] = value
-        return {name: value.detach().cpu().numpy().copy() for name, value in arrays.items()}
+        held = {"random": self.random.get_state(), **self._state()}
+        return {name: value.detach().cpu().numpy().copy() for name, value in held.items()}
 
     def restore(self, arrays: dict[str, np.ndarray]) -> None:
         self.random.set_state(torch.tensor(arrays["random"]))
-        for side, optimiser in enumerate(self.optimisers):
-            saved = optimiser.state_dict()
-            for i, weights in enumerate(optimiser.param_groups[0]["params"]):
-                prefix = f"{side}.{i}."
-                own = {
-                    k.removeprefix(prefix): torch.tensor(v) for k, v in arrays.items() if k.startswith(prefix)
-                }
-                weights.data.copy_(own.pop("weights"))
-                saved["state"][i] = own
-            optimiser.load_state_dict(saved)
+        for name, value in self._state().items():
+            value.data.copy_(torch.tensor(arrays[name]))
+
+    def _state(self) -> dict[str, torch.Tensor]:
+        return {
+            f"{side}.{i}.{name}": value
+            for side, optimiser in enumerate(self.optimisers)
+            for name, values in optimiser.state.items()
+            for i, value in enumerate(values)
+        }
 
     def _layers(self, sizes: list[int]) -> Layers:
         layers = []
@@ -125,24 +127,6 @@ class Adversaries:
                 (weight.requires_grad_(), torch.zeros(n_out, device=self.device, requires_grad=True))
             )
         return layers
-
-    @staticmethod
-    def _weights(layers: Layers) -> list[torch.Tensor]:
-        return [weights for layer in layers for weights in layer]
-
-    def _optimiser(self, layers: Layers) -> torch.optim.Optimizer:
-        if self.preset.as_published:
-            return torch.optim.RMSprop(self._weights(layers), self.preset.learning_rate, alpha=0.9)
-        return torch.optim.Adam(
-            self._weights(layers), self.preset.learning_rate, betas=(0.5, 0.9), fused=True
-        )
-
-    def _descend(self, side: int, loss: torch.Tensor) -> None:
-        optimiser = self.optimisers[side]
-        weights = optimiser.param_groups[0]["params"]
-        for tensor, gradient in zip(weights, torch.autograd.grad(loss, weights), strict=True):
-            tensor.grad = gradient.contiguous()
-        optimiser.step()
 
     def _forward(self, layers: Layers, values: torch.Tensor, *, dropout: bool) -> torch.Tensor:
         for depth, layer in enumerate(layers[:-1]):
