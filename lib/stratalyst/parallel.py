@@ -1,16 +1,22 @@
 """The one route for parallel work: joblib, on threads unless the caller has chosen another back end."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
+from stratalyst.errors import InputError
+
 T = TypeVar("T")
+_ATTEMPTS = 5
 
 show_progress: ContextVar[bool] = ContextVar("show_progress", default=False)
 
@@ -44,9 +50,19 @@ def one_blas_thread() -> Iterator[None]:
         yield
 
 
-def _call(function: Callable[..., T], task: Any, *shared: Any) -> T:
+@dataclass
+class _Shared:
+    """joblib sends a Dask worker an argument once only if it looks large, which no list or model does."""
+
+    arguments: tuple[Any, ...]
+
+    def __sizeof__(self) -> int:
+        return 10_000
+
+
+def _call(function: Callable[..., T], task: Any, shared: _Shared) -> T:
     with one_blas_thread():
-        return function(task, *shared)
+        return function(task, *shared.arguments)
 
 
 def parallel_map(
@@ -55,13 +71,28 @@ def parallel_map(
     *shared: Any,
     n_jobs: int | None,
     label: str | None = None,
+    go_on: Callable[[], bool] = lambda: True,
 ) -> Iterator[T]:
-    """Yield ``function(task, *shared)`` for each task, in order.
+    """Yield ``function(task, *shared)`` for each task, in order. A cluster is sent ``shared`` once.
 
-    Pass large inputs as ``shared``: joblib's Dask back end then sends each to the workers once.
+    No task starts once ``go_on()`` is false; those under way are still yielded.
     """
-    with one_blas_thread():
-        pool = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")
-        yield from progress(
-            pool(delayed(_call)(function, task, *shared) for task in tasks), label, len(tasks)
+
+    def results() -> Iterator[T]:
+        n_done, held = 0, _Shared(shared)
+        for _ in range(_ATTEMPTS):
+            left = takewhile(lambda _: go_on(), tasks[n_done:])
+            pool = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")
+            with suppress(
+                CancelledError
+            ):  # Dask reruns a dead worker's tasks, unless it alone had their inputs.
+                for result in pool(delayed(_call)(function, task, held) for task in left):
+                    n_done += 1
+                    yield result
+                return
+        raise InputError(
+            f"Workers of the cluster died {_ATTEMPTS} times in one step, most often for want of memory."
         )
+
+    with one_blas_thread():
+        yield from progress(results(), label, len(tasks))

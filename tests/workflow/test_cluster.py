@@ -3,14 +3,15 @@
 import os
 import signal
 import threading
+import time
 
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from joblib import parallel_config
 
 import stratalyst as st
-from stratalyst.workflow.run import connect
+from stratalyst.parallel import parallel_map
+from stratalyst.workflow.cluster import use_cluster
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.filterwarnings(
 
 @pytest.fixture(scope="module")
 def cluster():
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as running:
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as running:
         yield running
 
 
@@ -29,8 +30,11 @@ def on_cluster(cluster):
 
     def call(function):
         before = cluster.scheduler.n_tasks
-        with parallel_config(backend="threading"), connect(cluster.scheduler_address):
+        use_cluster(cluster.scheduler_address)
+        try:
             result = function()
+        finally:
+            use_cluster(None)
         assert cluster.scheduler.n_tasks > before
         return result
 
@@ -65,3 +69,36 @@ def test_consensus_survives_a_killed_worker(cluster, on_cluster, small):
     remote = on_cluster(lambda: nbs.fit(small.mutations).consensus_)
     assert killed.is_set()
     pd.testing.assert_frame_equal(remote, nbs.fit(small.mutations).consensus_, check_exact=True)
+
+
+def test_inputs_are_sent_once_even_inside_a_list(on_cluster):
+    sent = []
+
+    class Counted:
+        def __reduce__(self):
+            sent.append(1)
+            return int, (7,)
+
+    found = on_cluster(
+        lambda: list(parallel_map(lambda i, own: i + own[0], range(40), [Counted()], n_jobs=-1))
+    )
+    assert found == list(range(7, 47)) and len(sent) == 1
+
+
+def test_work_survives_the_death_of_the_only_worker_with_its_inputs(on_cluster, tmp_path):
+    def work(task, died):
+        if not died.exists():
+            died.touch()
+            time.sleep(0.2)
+            os.kill(os.getpid(), signal.SIGKILL)
+        return task
+
+    assert on_cluster(lambda: list(parallel_map(work, ["done"], tmp_path / "died", n_jobs=-1))) == ["done"]
+    assert (tmp_path / "died").exists()
+
+
+def test_work_is_local_again_once_no_scheduler_is_named(on_cluster):
+    def processes():
+        return set(parallel_map(lambda _: os.getpid(), range(4), n_jobs=2))
+
+    assert os.getpid() not in on_cluster(processes) and processes() == {os.getpid()}

@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from stratalyst.errors import InputError
 from stratalyst.evaluation.folds import Fold, deal_folds, pool
-from stratalyst.parallel import parallel_map, progress
+from stratalyst.parallel import parallel_map
 from stratalyst.subtyping.catalysis import CatalysisClustering
 from stratalyst.subtyping.frames import canonical, seed_from
 from stratalyst.survival.concordance import Estimate, concordance
@@ -125,12 +125,17 @@ def validate(
 
     seeds, observed = np.random.SeedSequence([seed, 1]).spawn(n_permutations), result.statistic
     null: list[float] = []
-    for start in progress(range(0, n_permutations, ENOUGH), "Permutations, in twenties"):
-        null += parallel_map(_permuted, seeds[start : start + ENOUGH], folds, survival, n_jobs=n_jobs)
-        as_extreme = np.flatnonzero(np.array(null) >= observed - TIE)
-        if len(as_extreme) >= ENOUGH:
-            null = null[: as_extreme[ENOUGH - 1] + 1]
-            break
+    as_extreme = 0
+
+    def undecided() -> bool:
+        return as_extreme < ENOUGH
+
+    for value in parallel_map(
+        _permuted, seeds, folds, survival, n_jobs=n_jobs, label="Permutations", go_on=undecided
+    ):
+        if undecided():
+            null.append(value)
+            as_extreme += value >= observed - TIE
     result.null = np.array(null)
     return result
 

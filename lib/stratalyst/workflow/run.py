@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from joblib import parallel_config
 
 from stratalyst.data.cohort import Account, ExpressionCohort, MutationCohort
 from stratalyst.data.genes import GeneMatcher
@@ -21,6 +20,7 @@ from stratalyst.subtyping.nbs import NBS
 from stratalyst.subtyping.network import set_up_cache
 from stratalyst.subtyping.wgan import WGAN
 from stratalyst.workflow import storage
+from stratalyst.workflow.cluster import use_cluster
 from stratalyst.workflow.files import checksum, digest, read_arrays, write_arrays
 from stratalyst.workflow.folder import Folder
 from stratalyst.workflow.model import save_model
@@ -42,8 +42,7 @@ class Run(Page):
             _simulate_first_stage(folder, self.parameters)
         super().__init__(folder, stage, "Simulated data. " if self.parameters.data.simulated else "")
         set_up_cache.store = storage.cached_set_up
-        if self.parameters.scheduler:
-            connect(self.parameters.scheduler)
+        use_cluster(self.parameters.scheduler)
 
     def cohort(self) -> Any:
         """The cohort as notebook 01 left it."""
@@ -142,17 +141,3 @@ def _simulate_first_stage(folder: Folder, parameters: Parameters) -> None:
     page = Page(folder, FIRST)
     storage.write_cohort(page.path / "cohort", load_data(parameters.data))
     page.finish()
-
-
-def connect(address: str) -> Any:
-    """Send all parallel work from here on to a Dask cluster, and give its client."""
-    try:
-        from distributed import Client
-
-        client = Client(address, timeout=20)
-    except ImportError:
-        raise InputError("`scheduler` needs Dask: install stratalyst with its `dask` extra.") from None
-    except OSError as error:
-        raise InputError(f"No Dask scheduler answers at {address}.") from error
-    parallel_config(backend="dask")
-    return client
