@@ -6,15 +6,15 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from stratalyst.workflow.runner import own_kernel, without_progress
+from stratalyst.workflow.kernel import kernel_manager, without_progress
 
 with tempfile.TemporaryDirectory() as scratch:
     for path in sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb")):
         print(path.name, flush=True)
         notebook = nbformat.read(path, 4)
         where = {"metadata": {"path": scratch}}
-        NotebookClient(
-            notebook, kernel_manager_class=own_kernel(), record_timing=False, resources=where
-        ).execute()
+        NotebookClient(notebook, kernel_manager(), record_timing=False, resources=where).execute(
+            cleanup_kc=True
+        )
         notebook.metadata.pop("widgets", None)
         nbformat.write(without_progress(notebook), path)

@@ -49,9 +49,9 @@ def test_commands_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     calls = st.load_cohort("demo").mutations.stack().loc[lambda value: value > 0].index
     calls.to_frame(name=["Tumor_Sample_Barcode", "Hugo_Symbol"]).to_csv("new.maf", sep="\t", index=False)
-    real = runner.run_study
+    real = runner.Runner.study
     monkeypatch.setattr(
-        runner, "run_study", lambda p, say: real(p, say) if p.data.simulated else runner.plan_run(p).path
+        runner.Runner, "study", lambda self, p: real(self, p) if p.data.simulated else runner.plan_run(p).path
     )
     commands = [
         shlex.split(line, comments=True)

@@ -51,7 +51,7 @@ def run(studies: tuple[str, ...], out: Path | None, pairs: tuple[str, ...]) -> N
 
     Stages that are up to date are skipped. A parameter that is given a list of values makes a sweep.
     """
-    from stratalyst.workflow.runner import run_study, run_summary
+    from stratalyst.workflow.runner import Runner
     from stratalyst.workflow.study import expand, merge, read_study, safe_name
 
     planned, failed = [], []
@@ -62,18 +62,19 @@ def run(studies: tuple[str, ...], out: Path | None, pairs: tuple[str, ...]) -> N
     folders = [parameters.out / safe_name(parameters.title) for runs in planned for parameters in runs]
     if twice := [folder for folder in folders if folders.count(folder) > 1]:
         raise click.ClickException(f"Two studies would both write {twice[0]}. Give each its own `name`.")
-    for runs in planned:
-        finished = []
-        for parameters in runs:
-            try:
-                finished.append(run_study(parameters, say))
-                click.echo(finished[-1] / "report.html")
-            except (InputError, OSError) as error:
-                failed.append(parameters.title)
-                say(f"Error: {parameters.title}: {error}")
-        if len(runs) > 1 and finished:
-            with _plain_errors():
-                click.echo(run_summary(finished, runs[0].out / "summary", say) / "report.html")
+    with Runner(say) as runner:
+        for runs in planned:
+            finished = []
+            for parameters in runs:
+                try:
+                    finished.append(runner.study(parameters))
+                    click.echo(finished[-1] / "report.html")
+                except (InputError, OSError) as error:
+                    failed.append(parameters.title)
+                    say(f"Error: {parameters.title}: {error}")
+            if len(runs) > 1 and finished:
+                with _plain_errors():
+                    click.echo(runner.summary(finished, runs[0].out / "summary") / "report.html")
     if failed:
         if len(folders) > 1:
             say(f"{len(failed)} of {len(folders)} runs failed: {'; '.join(failed)}")

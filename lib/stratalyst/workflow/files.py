@@ -21,9 +21,10 @@ def whole(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def write_json(path: Path, content: Any) -> None:
+def write_json(path: Path, content: Any, *, indent: int | None = 1) -> None:
+    """Without an ``indent``, a large table is written several times as fast."""
     with whole(path) as partial:
-        partial.write_text(json.dumps(content, indent=1, ensure_ascii=False, default=str), "utf-8")
+        partial.write_text(json.dumps(content, indent=indent, ensure_ascii=False, default=str), "utf-8")
 
 
 def read_json(path: Path) -> Any:

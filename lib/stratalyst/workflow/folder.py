@@ -10,6 +10,8 @@ from stratalyst.errors import InputError
 from stratalyst.workflow.files import checksum, read_json, write_json
 
 FORMAT = 1
+KEPT = "kept"
+"""Where a stage keeps the tables and layout of each figure."""
 _PUBLISHED = ("notebooks", "tables", "figures", "model", "report.html", "tables.xlsx")
 
 

@@ -14,10 +14,10 @@ from stratalyst.errors import InputError
 from stratalyst.parallel import show_progress
 from stratalyst.plots.style import Panel
 from stratalyst.workflow.files import write_json
-from stratalyst.workflow.folder import Folder
+from stratalyst.workflow.folder import KEPT, Folder
+from stratalyst.workflow.kernel import MANAGED
 from stratalyst.workflow.plan import REPORT
 from stratalyst.workflow.report import drawn, write_report
-from stratalyst.workflow.runner import MANAGED
 from stratalyst.workflow.tables import flat, to_plain, write_csv
 
 
@@ -84,9 +84,12 @@ class Page:
             dict(plot=[p.plot.__module__, p.plot.__name__], table=to_plain(p.table), options=p.options)
             for p in panels
         ]
-        item = dict(kind="figure", name=name, text=self._prefix + caption, panels=kept, layout=layout)
-        self._items[f"figure {name}"], preview = item, io.BytesIO()
-        with drawn(item) as figure:
+        drawing, preview = {"panels": kept, "layout": layout}, io.BytesIO()
+        write_json(self.path / KEPT / f"{name}.json", drawing, indent=None)
+        self._items[f"figure {name}"] = dict(
+            kind="figure", name=name, text=self._prefix + caption, layout=layout
+        )
+        with drawn(drawing) as figure:
             figure.savefig(preview, format="png", dpi=100, metadata={"Software": None})
         display(Image(preview.getvalue()), Text(self._prefix + caption))
 
@@ -100,7 +103,7 @@ class Page:
         return next(path for stage in self.folder.plan if (path := self.folder.work / stage / name).exists())
 
     def finish(self) -> None:
-        write_json(self.path / "page.json", list(self._items.values()))
+        write_json(self.path / "page.json", list(self._items.values()), indent=None)
         if self._by_hand:
             self.folder.lock()
             try:

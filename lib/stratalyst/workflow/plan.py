@@ -40,6 +40,11 @@ def notebook_path(stage: str, own: Path | None = None) -> Path:
     return path
 
 
+def is_edited(notebook: Path) -> bool:
+    """Whether its code differs from that of the notebook that comes with stratalyst."""
+    return _cells(notebook) != _cells(notebook_path(notebook.stem))
+
+
 def plan_run(parameters: Parameters) -> Folder:
     settings = parameters.model_dump(mode="json")
     specs = {"data": parameters.data, "independent": parameters.independent}

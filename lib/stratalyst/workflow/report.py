@@ -1,11 +1,12 @@
 """The last stage: figures for print, the workbook and ``report.html``, all from what the notebooks kept."""
 
 import base64
-from collections.abc import Iterator
+import io
+import json
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.resources import files
-from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
@@ -16,18 +17,18 @@ from matplotlib.figure import Figure
 from stratalyst.errors import InputError
 from stratalyst.plots.style import Panel, compose, style
 from stratalyst.workflow.files import read_json
-from stratalyst.workflow.folder import Folder
+from stratalyst.workflow.folder import KEPT, Folder
 from stratalyst.workflow.plan import REPORT, STAGES
-from stratalyst.workflow.tables import from_plain, write_csv, write_workbook
+from stratalyst.workflow.tables import as_csv, from_plain, write_csv, write_workbook
 
 _UNDATED: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 
 
 @contextmanager
-def drawn(item: dict[str, Any]) -> Iterator[Figure]:
+def drawn(drawing: dict[str, Any]) -> Iterator[Figure]:
     """A kept figure, in the project's style for as long as the block lasts."""
     panels = []
-    for panel in item["panels"]:
+    for panel in drawing["panels"]:
         module, name = panel["plot"]
         if not module.startswith("stratalyst.plots."):
             raise InputError(
@@ -37,11 +38,29 @@ def drawn(item: dict[str, Any]) -> Iterator[Figure]:
             Panel(getattr(import_module(module), name), from_plain(panel["table"]), **panel["options"])
         )
     with style():
-        yield compose(panels, **item["layout"])
+        figure = compose(panels, **drawing["layout"])
+        if engine := figure.get_layout_engine():  # Left in place, it would draw twice for every file saved.
+            engine.execute(figure)
+            figure.set_layout_engine(None)
+        yield figure
 
 
-def write_report(folder: Folder) -> None:
+def for_print(kept: str) -> dict[str, bytes]:
+    """A kept figure in three formats, and each panel's table, by the endings of their file names."""
+    drawing, made = json.loads(kept), {}
+    for letter, panel in zip(ascii_lowercase, drawing["panels"], strict=False):
+        suffix = f"_{letter}" if len(drawing["panels"]) > 1 else ""
+        made[f"{suffix}.csv"] = as_csv(from_plain(panel["table"])).encode()
+    with drawn(drawing) as figure:
+        for kind, metadata in _UNDATED.items():
+            figure.savefig(file := io.BytesIO(), format=kind, metadata=metadata)
+            made[f".{kind}"] = file.getvalue()
+    return made
+
+
+def write_report(folder: Folder, draw: Callable[[str], dict[str, bytes]] = for_print) -> None:
     home = folder.work / REPORT
+    (home / "figures").mkdir()
     stages = [stage for stage in folder.plan if stage != REPORT]
     pages = [
         [item | {"stage": stage} for item in read_json(folder.work / stage / "page.json")] for stage in stages
@@ -52,7 +71,10 @@ def write_report(folder: Folder) -> None:
     sheets = {}
     for item in items:
         if item["kind"] == "figure":
-            item["image"] = _write_figure(item, home / "figures")
+            made = draw((folder.work / item["stage"] / KEPT / f"{item['name']}.json").read_text("utf-8"))
+            for ending, content in made.items():
+                (home / "figures" / f"{item['name']}{ending}").write_bytes(content)
+            item["image"] = base64.b64encode(made[".png"]).decode()
         elif item["kind"] == "table":
             table = sheets[item["name"]] = from_plain(item["table"])
             item["length"] = len(table)
@@ -70,18 +92,6 @@ def write_report(folder: Folder) -> None:
     methods = [item["text"] for page in pages for item in page if item["kind"] == "methods"]
     page = template.render(items=items, methods=methods, settings=_settings(folder, stages), **folder.header)
     (home / "report.html").write_text(page, "utf-8")
-
-
-def _write_figure(item: dict[str, Any], home: Path) -> str:
-    """Write the three formats and the tables, and give the PNG as text for the report."""
-    for letter, panel in zip(ascii_lowercase, item["panels"], strict=False):
-        suffix = f"_{letter}" if len(item["panels"]) > 1 else ""
-        write_csv(home / f"{item['name']}{suffix}.csv", from_plain(panel["table"]))
-    with drawn(item) as figure:
-        for kind, metadata in _UNDATED.items():
-            figure.savefig(home / f"{item['name']}.{kind}", metadata=metadata)
-            figure.set_layout_engine("none")  # One layout serves all three.
-    return base64.b64encode((home / f"{item['name']}.png").read_bytes()).decode()
 
 
 def _settings(folder: Folder, stages: list[str]) -> str:

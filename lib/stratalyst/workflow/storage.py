@@ -60,7 +60,7 @@ def write_cohort(folder: Path, cohort: MutationCohort | ExpressionCohort) -> Non
         for name, values in series.items()
         if values is not None
     }
-    write_json(folder / "facts.json", facts)
+    write_json(folder / "facts.json", facts, indent=None)
 
 
 def read_cohort(folder: Path) -> Any:

@@ -1,0 +1,111 @@
+"""Executes notebooks through papermill, one after another in one kernel."""
+
+import logging
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from stratalyst.errors import InputError
+from stratalyst.workflow.files import read_json, write_json
+
+MANAGED = "STRATALYST_MANAGED_FOLDER"
+"""Tells a kernel that the runner holds this folder."""
+
+_AFRESH = """\
+import os
+os.environ[{name!r}] = {folder!r}
+get_ipython().reset()
+__import__("gc").collect()"""
+
+
+class StageError(InputError):
+    """A notebook failed. The message names the stage and the cause."""
+
+
+def kernel_manager() -> Any:
+    """A manager that starts this interpreter, whatever a `python3` kernel of the user's points to."""
+    from jupyter_client import AsyncKernelManager
+    from jupyter_client.kernelspec import KernelSpecManager
+
+    class OwnKernel(AsyncKernelManager):
+        def client(self, **options: Any) -> Any:
+            self.latest_client = super().client(
+                **options
+            )  # nbclient leaves it open on a kernel that it is lent.
+            return self.latest_client
+
+    return OwnKernel(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), transport_encryption="auto")
+
+
+class Kernel:
+    """Each notebook starts with no variables, but finds the libraries imported and the network set up."""
+
+    def __init__(self) -> None:
+        self._manager: Any = None
+
+    def execute(
+        self,
+        notebook: Path,
+        executed: Path,
+        given: dict[str, Any],
+        folder: Path,
+        after_cell: Callable[[], None],
+    ) -> None:
+        import papermill
+        from nbclient.exceptions import DeadKernelError
+
+        for talkative in ("papermill", "traitlets", "asyncio"):  # They log tracebacks of their own on Ctrl-C.
+            logging.getLogger(talkative).setLevel(logging.CRITICAL)
+        manager = self._manager = self._manager or kernel_manager()
+        afresh, failure = _AFRESH.format(name=MANAGED, folder=str(folder)), f"stage {notebook.stem} failed"
+        executed.parent.mkdir()
+        try:
+            papermill.execute_notebook(
+                *(str(path).replace("{", "{{").replace("}", "}}") for path in (notebook, executed)),
+                parameters=given,
+                kernel_name="python3",
+                km=manager,
+                on_notebook_start=lambda **_: manager.latest_client.execute(afresh, silent=True),
+                on_cell_executed=lambda **_: after_cell(),
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                stderr_file=sys.stderr,
+                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
+            )
+        except papermill.PapermillExecutionError as error:
+            if error.ename == "KeyboardInterrupt":
+                raise KeyboardInterrupt from None
+            expected = error.ename in ("InputError", "DownloadError")
+            cause = (
+                error.evalue if expected else f"{error.ename}: {error.evalue}\nThe traceback is in {executed}"
+            )
+            raise StageError(f"{failure}: {cause}") from None
+        except DeadKernelError:
+            raise StageError(f"{failure}: its kernel died, most often for want of memory.") from None
+        finally:
+            if client := vars(manager).pop("latest_client", None):
+                client.stop_channels()
+        if not (executed.parents[1] / "page.json").exists():  # After Ctrl-C, papermill reports success.
+            raise KeyboardInterrupt
+        write_json(executed, without_progress(read_json(executed)))
+
+    def stop(self, *, now: bool = False) -> None:
+        """End the kernel, if one is running. The next notebook starts another."""
+        manager, self._manager = self._manager, None
+        if manager and manager.has_kernel:
+            from jupyter_core.utils import run_sync
+
+            run_sync(manager.shutdown_kernel)(now=now)
+
+
+def without_progress(notebook: dict[str, Any]) -> dict[str, Any]:
+    """Progress bars are for the terminal; in a saved notebook they are noise."""
+    for cell in notebook["cells"]:
+        if "outputs" in cell:
+            cell["outputs"] = [output for output in cell["outputs"] if not _is_bar(output)]
+    return notebook
+
+
+def _is_bar(output: dict[str, Any]) -> bool:
+    return output.get("name") == "stderr" and "".join(output["text"]).lstrip("\n")[:1] in ("\r", "")
