@@ -12,6 +12,7 @@ from sklearn.neighbors import KernelDensity
 
 import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
+from stratalyst.subtyping import anchored
 from stratalyst.subtyping.risk import RiskModel
 from stratalyst.subtyping.simple_generators import Resampler
 from stratalyst.survival.outcomes import Outcomes
@@ -58,6 +59,20 @@ def test_the_refit_solves_its_stated_objective_and_the_baseline_is_at_rest(vague
     np.testing.assert_allclose(refit.rule(np.arange(n, n + 10)).weights / 2, W, atol=1e-3 * W.max())
     refit.tolerance = 1e-10
     assert refit.labelings([np.arange(0)])[0].tolist() == refit.baseline.tolist()
+
+
+def test_a_refit_with_no_minimum_is_given_up_early_and_changes_nothing(monkeypatch):
+    """The added points lie beyond the two components' reach, where only endless loadings would fit them."""
+    rng, consensus, steps = np.random.default_rng(0), np.arange(40) % 2, []
+    patients = np.eye(3)[consensus] + 0.05 * rng.random((40, 3))
+    refit = anchored.AnchoredRefit(np.vstack([patients, [[0, 0, 3]] * 60]).astype(np.float32), consensus)
+    step = anchored._step
+    monkeypatch.setattr(anchored, "_step", lambda *state: steps.append(1) or step(*state))
+    assert refit.labelings([np.arange(40, 100)])[0].tolist() == refit.baseline.tolist()
+    early = len(steps)
+    monkeypatch.setattr(anchored, "_RUNAWAY", np.inf)
+    assert refit.labelings([np.arange(40, 100)])[0].tolist() == refit.baseline.tolist()
+    assert 2 * early < len(steps) - early == anchored._MAX_STEPS
 
 
 @pytest.mark.parametrize("metric", ["scm", "logrank", "risk"])

@@ -1,10 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 import stratalyst as st
 from stratalyst.evaluation.fidelity import compare_samples
 from stratalyst.subtyping import wgan
+from stratalyst.subtyping.optimiser import Optimiser
 from stratalyst.subtyping.simple_generators import IndependentGenes, Resampler
 
 
@@ -24,6 +26,23 @@ def test_resumed_training_equals_unbroken_training(small, monkeypatch, preset):
     unbroken = model.fit(small.mutations, on_checkpoint=saved.append).sample(30), model.history_
     resumed = model.fit(small.mutations, resume=saved[0]).sample(30), model.history_
     assert len(saved[0]["history"]) == 3 and all(a.equals(b) for a, b in zip(unbroken, resumed, strict=True))
+
+
+@pytest.mark.parametrize("use_rmsprop", [False, True])
+def test_the_optimisers_step_as_torchs_classes_do(use_rmsprop):
+    ours, theirs = (torch.linspace(-1, 2, 9).requires_grad_() for _ in range(2))
+    optimiser = Optimiser([ours], use_rmsprop)
+    reference = (
+        torch.optim.RMSprop([theirs], 0.1, 0.9)
+        if use_rmsprop
+        else torch.optim.Adam([theirs], 0.1, (0.5, 0.9))
+    )
+    for _ in range(5):
+        optimiser.descend(ours.cos().sum(), 0.1)
+        reference.zero_grad()
+        theirs.cos().sum().backward()
+        reference.step()
+    torch.testing.assert_close(ours, theirs)
 
 
 def test_the_paper_presets_have_the_published_layers_and_clipping(small):

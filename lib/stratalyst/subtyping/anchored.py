@@ -24,6 +24,8 @@ TOLERANCE = 1e-5
 """A refit ends when no loading (they are of order 1) moves by more than this in a step."""
 _BASELINE_TOLERANCE = 1e-9  # Far tighter, so that no label changes because the baseline ran on.
 _MAX_STEPS = 2000
+_RUNAWAY = 25
+"""Some additions leave no minimum, and loadings then grow without end. In refits that settle they stay below 7."""
 _ANCHORS = 2.0 ** np.arange(2, -6.5, -0.5)
 _PROBES, _MOVABLE, _AGREEMENT = 32, 30, 0.8
 _NOTHING = np.arange(0)
@@ -104,7 +106,7 @@ class AnchoredRefit:
             np.zeros(len(additions)),
             np.zeros((len(additions), n), np.int16),
         )
-        active = np.arange(len(additions))
+        active, converged = np.arange(len(additions)), np.zeros(len(additions), bool)
         for _ in range(_MAX_STEPS):
             change = (ahead + tie - counted).astype(np.float32)  # Summing changes keeps float32 precise.
             counted += change
@@ -112,15 +114,15 @@ class AnchoredRefit:
             inverse = np.linalg.inv(ahead @ ahead.mT + stiffness)
             mixture, projections = inverse @ counted, inverse @ sums
             gram = projections @ mixture.mT
-            going = _step(gram, projections, present, loadings, ahead, runs, active) >= tolerance
-            if not going.all():
-                done = ~going
+            moves, largest = _step(gram, projections, present, loadings, ahead, runs, active)
+            done = moves < tolerance
+            if not (going := ~done & (largest < _RUNAWAY)).all():
+                converged[active[done]] = True
                 closeness = 2 * projections[done, :, :n] - gram[done].diagonal(axis1=1, axis2=2)[:, :, None]
                 mixtures[active[done]], labels[active[done]] = mixture[done], closeness.argmax(axis=1)
                 active, ahead, counted, sums = active[going], ahead[going], counted[going], sums[going]
                 if not len(active):
                     break
-        converged = ~np.isin(np.arange(len(additions)), active)
         return _Solutions(np.concatenate([np.arange(n), extra]), loadings, mixtures, labels, converged)
 
 
@@ -133,10 +135,13 @@ def _step(
     ahead: np.ndarray,
     runs: np.ndarray,
     active: np.ndarray,
-) -> np.ndarray:
-    """Solve for H, then look ahead along its move (Nesterov, restarted on turning back). Gives the moves."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Solve for H, then look ahead along its move (Nesterov, restarted on turning back).
+
+    Gives each fit's largest move and largest loading.
+    """
     k, size = ahead.shape[1:]
-    moves = np.zeros(len(active))
+    moves, largest = np.zeros(len(active)), np.zeros(len(active))
     for slot, fit in enumerate(active):
         solved, onward = ahead[slot].copy(), 0.0
         solve_loadings(gram[slot], projections[slot], size, solved)
@@ -144,6 +149,7 @@ def _step(
             for i in range(size):
                 solved[j, i] *= present[fit, i]
                 moves[slot] = max(moves[slot], abs(solved[j, i] - ahead[slot, j, i]))
+                largest[slot] = max(largest[slot], solved[j, i])
                 onward += (solved[j, i] - ahead[slot, j, i]) * (solved[j, i] - loadings[fit, j, i])
         runs[fit] = runs[fit] if onward > 0 else 0
         momentum = runs[fit] / (runs[fit] + 3)
@@ -152,4 +158,4 @@ def _step(
             for i in range(size):
                 ahead[slot, j, i] = max(solved[j, i] + momentum * (solved[j, i] - loadings[fit, j, i]), 0.0)
                 loadings[fit, j, i] = solved[j, i]
-    return moves
+    return moves, largest

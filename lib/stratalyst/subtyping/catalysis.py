@@ -96,8 +96,7 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
         if hasattr(self.clusterer_, "labels_"):  # It was fitted in canonical order.
             self.clusterer_.labels_ = self.clusterer_.labels_[np.argsort(prepared.order)]
         with one_blas_thread():
-            temperature = search.temperature(choice) if isinstance(search, Screening) else choice.temperature
-        self.assigner_ = Assigner(search.space, choice.rule, temperature, prepared.burden)
+            self.assigner_ = Assigner(search.space, choice.rule, choice.temperature(), prepared.burden)
         return self
 
     def fit_predict(self, X: Any, y: Any = None, **kwargs: Any) -> np.ndarray:
@@ -128,8 +127,8 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
             mutations = named and bool(patients.isin([0, 1]).all(axis=None))
             space = PlainSpace(patients.columns.to_numpy(str) if named else np.array([], str), mutations)
             burden = np.sort(patients.sum(axis=1)).astype(int) if mutations else np.arange(0)
-        pool = self._draw(patients, seed) if candidates is None else _like(candidates, X)
-        pool = canonical(_like(pool, patients))[0]
+        pool = _like(self._draw(patients, seed), patients) if candidates is None else _like(candidates, X)
+        pool = canonical(pool)[0]
         search: GuidedSearch | Screening
         with one_blas_thread():
             if self.guided:

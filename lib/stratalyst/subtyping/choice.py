@@ -1,5 +1,6 @@
 """What a search for catalysts gives for one set of outcomes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,8 @@ class Choice:
     """Positions among the usable candidates."""
     labels: np.ndarray
     rule: Rule
-    temperature: float
+    temperature: Callable[[], float]
+    """Finds the scale of the rule's confidence, which no permutation needs."""
     steps: list[tuple[int, float, bool]]
     """Each set of catalysts tried, the empty one first: its size, its in-sample score, and whether allowed."""
     risk_weights: np.ndarray | None = None

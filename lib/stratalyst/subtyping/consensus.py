@@ -39,8 +39,9 @@ def cut_consensus(shares: np.ndarray, n_clusters: int) -> np.ndarray:
     if they follow the consensus about as closely. Where average linkage only ever peels off outliers, as it
     can in a small cohort, Ward's linkage is cut.
     """
+    distances = 1 - shares
     for method in ("average", "ward"):
-        tree = hierarchy.to_tree(hierarchy.linkage(squareform(1 - shares, checks=False), method))
+        tree = hierarchy.to_tree(hierarchy.linkage(squareform(distances, checks=False), method))
         if cores := _cores(tree, n_clusters):
             break
     else:
@@ -48,7 +49,7 @@ def cut_consensus(shares: np.ndarray, n_clusters: int) -> np.ndarray:
             f"These patients do not fill {n_clusters} subtypes of {MIN_SUBTYPE} or more. Lower n_clusters."
         )
     cuts = [_fill(shares, own) for own in (cores, *combinations(_cores(tree, n_clusters + 1), n_clusters))]
-    silhouette, closeness = np.transpose([_fit(shares, labels) for labels in cuts])
+    silhouette, closeness = np.transpose([_fit(shares, distances, labels) for labels in cuts])
     labels = cuts[np.argmax(np.where(closeness >= _AS_CLOSE * closeness[0], silhouette, -np.inf))]
     return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
 
@@ -72,9 +73,9 @@ def _fill(shares: np.ndarray, cores: Sequence[list[int]]) -> np.ndarray:
     return moved if np.bincount(moved, minlength=len(cores)).min() >= MIN_SUBTYPE else labels
 
 
-def _fit(shares: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _fit(shares: np.ndarray, distances: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The subtypes' mean silhouette, and (but for a constant) the correlation of consensus with sharing one."""
-    widths = silhouette_samples(1 - shares, labels, metric="precomputed")
+    widths = silhouette_samples(distances, labels, metric="precomputed")
     same = labels[:, None] == labels
     contrast = shares.mean(where=same, dtype=float) - shares.mean(dtype=float)
     odds = same.mean() / (1 - same.mean())

@@ -75,7 +75,7 @@ class GuidedSearch:
         start = self._score(self.baseline, outcomes)
         steps = [(0, start, True)]
         unchanged = Choice(
-            np.arange(0), self.baseline, self._nbs_rule, self._nbs_temperature, steps, score_weights
+            np.arange(0), self.baseline, self._nbs_rule, lambda: self._nbs_temperature, steps, score_weights
         )
         risk = self._features @ fit.weights
         nbs_suffices = self._subtype_model.fit(outcomes).log_evidence > max(fit.log_evidence, _DECISIVE)
@@ -101,8 +101,8 @@ class GuidedSearch:
         weights = ((near.weights @ to_space.T).astype(np.float32) @ self._to_features.T).astype(float)
         rule = Rule(weights, near.offsets - weights @ self._centre, names)
         # The posterior of a Gaussian mixture whose spread is that within subtypes along the risk axis.
-        temperature = 2 * np.mean((points[:n, -1] - centres[labels, -1]) ** 2)
-        return Choice(catalysts, names[labels], rule, max(float(temperature), 1e-12), steps, score_weights)
+        temperature = max(2 * float(np.mean((points[:n, -1] - centres[labels, -1]) ** 2)), 1e-12)
+        return Choice(catalysts, names[labels], rule, lambda: temperature, steps, score_weights)
 
     def _score(self, labels: np.ndarray, outcomes: Outcomes) -> float:
         return concordance(relative_risk(labels, outcomes, self._k)[labels], outcomes).value

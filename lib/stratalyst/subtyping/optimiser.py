@@ -21,7 +21,7 @@ class Optimiser:
         shared = {"lr": rate, "eps": 1e-8, "weight_decay": 0, "maximize": False}
         with torch.no_grad():
             if "square_avg" in state:
-                held = state["square_avg"], [], [], state["step"]
+                held: tuple[list[torch.Tensor], ...] = state["square_avg"], [], [], state["step"]
                 rmsprop(weights, slopes, *held, alpha=0.9, momentum=0, centered=False, **shared)
             else:
                 held = state["exp_avg"], state["exp_avg_sq"], [], state["step"]

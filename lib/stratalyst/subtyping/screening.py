@@ -67,20 +67,24 @@ class Screening:
         allowed, scores = self._allowed(tried), np.full(len(tried), np.nan)
         scores[allowed] = score(tried[allowed])
         best = int(np.argmax(scores >= np.max(scores, initial=-np.inf, where=~np.isnan(scores)) - _GAIN))
-        catalysts, labels = ranked[: sizes[best]], tried[best].astype(int)
-        rule = self.refit.rule(self._n + catalysts)
-        return Choice(catalysts, labels, rule, np.nan, list(zip(sizes, scores, allowed, strict=True)))
-
-    def temperature(self, choice: Choice) -> float:
-        return choice.rule.temperature(
-            self.refit.left_out_closeness(choice.rule, choice.labels), choice.labels
+        return self._choice(
+            ranked[: sizes[best]], tried[best], list(zip(sizes, scores, allowed, strict=True))
         )
 
     def unscreened(self) -> Choice:
         """Every candidate added, as a control for the screening."""
         added = np.arange(self._n, len(self.refit.points))
-        labels = self.refit.labelings([added])[0].astype(int)
-        return Choice(added - self._n, labels, self.refit.rule(added), np.nan, [])
+        return self._choice(added - self._n, self.refit.labelings([added])[0], [])
+
+    def _choice(
+        self, catalysts: np.ndarray, labels: np.ndarray, steps: list[tuple[int, float, bool]]
+    ) -> Choice:
+        rule = self.refit.rule(self._n + catalysts)
+
+        def temperature() -> float:
+            return rule.temperature(self.refit.left_out_closeness(rule, labels), labels)
+
+        return Choice(catalysts, labels.astype(int), rule, temperature, steps)
 
     def _allowed(self, labelings: np.ndarray) -> np.ndarray:
         """The search may not win by shrinking a cluster, making a new one, or calling patients noise."""
