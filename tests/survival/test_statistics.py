@@ -91,6 +91,21 @@ def test_scm_agrees_with_angles_on_lifelines_curves(cohort):
         assert found == pytest.approx(expected, abs=1e-6)
 
 
+@given(cohorts())
+def test_each_patients_influence_on_concordance_follows_from_counting_all_pairs(cohort):
+    risk, survival = cohort
+    time, event, strata = survival.time.to_numpy(), survival.event.to_numpy(), np.arange(len(risk)) % 2
+    first = event[:, None] & ((time[:, None] < time) | ((time[:, None] == time) & ~event))
+    pairs = (first & (strata[:, None] == strata)).astype(float)
+    right = pairs * (1 + np.sign(risk[:, None] - risk)) / 2
+    found = concordance(risk, Outcomes.of(survival), strata)
+    if pairs.any():
+        excess = right - pairs * right.sum() / pairs.sum()
+        np.testing.assert_allclose(found.influence, (excess + excess.T).sum(axis=1) / pairs.sum(), atol=1e-12)
+    else:
+        assert np.isnan(found.value)
+
+
 def test_concordance_error_matches_its_spread_over_cohorts():
     rng, estimates = np.random.default_rng(0), []
     for _ in range(400):

@@ -8,13 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from stratalyst.plots.style import GREY, colour, plain_log, shorten
-
-_YEAR = 365.25
+from stratalyst.survival.outcomes import YEAR
 
 
 def kaplan_meier(curves: pd.DataFrame, *, ax: Axes, title: str = "", endpoint: str = "OS") -> Axes:
     """Curves with 95% bands and censor marks. The numbers at risk below them are also the legend."""
-    end = max(curves["time"].max() / _YEAR, 1e-3)
+    end = max(curves["time"].max() / YEAR, 1e-3)
     ticks = [tick for tick in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, end) if 0 <= tick <= end]
     place: dict[str, Any] = {
         "xycoords": ax.get_xaxis_transform(),
@@ -24,7 +23,7 @@ def kaplan_meier(curves: pd.DataFrame, *, ax: Axes, title: str = "", endpoint: s
     }
     ax.annotate("At risk", (0, 0), (-38, -27), **place)
     for row, (subtype, curve) in enumerate(curves.groupby("subtype")):
-        years, own, down = curve["time"] / _YEAR, colour(subtype), -36 - 8 * row
+        years, own, down = curve["time"] / YEAR, colour(subtype), -36 - 8 * row
         ax.step(years, curve["survival"], where="post", color=own)
         ax.fill_between(
             years, curve["lower"], curve["upper"], step="post", color=own, alpha=0.12, linewidth=0

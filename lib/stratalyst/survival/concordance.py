@@ -35,8 +35,11 @@ def concordance(risk: np.ndarray, outcomes: Outcomes, strata: np.ndarray | None 
     event. Only patients of one stratum are compared: scores from two folds' models share no scale.
     """
     rows = outcomes.rows
-    strata = np.zeros(len(risk), int) if strata is None else strata
-    right, pairs = _count_pairs(risk[rows].astype(float), strata[rows], outcomes.time, outcomes.event)
+    strata = np.zeros(len(rows), int) if strata is None else strata[rows]
+    right, pairs = np.zeros((2, len(rows)))
+    for stratum in np.unique(strata):
+        own = strata == stratum
+        right[own], pairs[own] = _count_pairs(risk[rows[own]], outcomes.time[own], outcomes.event[own])
     influence = np.zeros(len(risk))
     if not pairs.any():
         return Estimate(np.nan, influence)
@@ -45,15 +48,32 @@ def concordance(risk: np.ndarray, outcomes: Outcomes, strata: np.ndarray | None 
     return Estimate(float(value), influence)
 
 
-@compiled
-def _count_pairs(
-    risk: np.ndarray, strata: np.ndarray, time: np.ndarray, event: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    right, pairs = np.zeros(len(time)), np.zeros(len(time))
-    for first in np.flatnonzero(event):
-        for later in range(first + 1, len(time)):
-            if strata[later] == strata[first] and not (event[later] and time[later] == time[first]):
-                score = (risk[first] > risk[later]) + 0.5 * (risk[first] == risk[later])
-                right[first], right[later] = right[first] + score, right[later] + score
-                pairs[first], pairs[later] = pairs[first] + 1, pairs[later] + 1
+def _count_pairs(risk: np.ndarray, time: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each patient, in order of time: the pairs that the risk orders rightly, and all comparable pairs."""
+    rank = np.unique(risk, return_inverse=True)[1]
+    moment = 2 * np.unique(time, return_inverse=True)[1] - event  # Censoring follows the events at its time.
+    as_later = _outranked(rank, moment, event)
+    as_first = _outranked(rank.max() - rank[::-1], moment[::-1].copy(), np.ones_like(event))[:, ::-1]
+    right, pairs = as_later + as_first * event
     return right, pairs
+
+
+@compiled
+def _outranked(rank: np.ndarray, moment: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Of the patients who count and came at an earlier moment: how many rank higher (ties half), and how many."""
+    found, n_entered, total = np.zeros((2, len(rank))), 0, 0
+    tree, level = np.zeros(len(rank) + 1), np.zeros(len(rank))  # Fenwick's partial sums of `level`.
+    for patient in range(len(rank)):
+        while moment[n_entered] != moment[patient]:
+            if counts[n_entered]:
+                level[rank[n_entered]] += 1
+                node, total = rank[n_entered] + 1, total + 1
+                while node < len(tree):
+                    tree[node] += 1
+                    node += node & -node
+            n_entered += 1
+        lower, node = 0.0, rank[patient]
+        while node:
+            lower, node = lower + tree[node], node & (node - 1)
+        found[0, patient], found[1, patient] = total - lower - level[rank[patient]] / 2, total
+    return found

@@ -6,9 +6,7 @@ import numpy as np
 import pandas as pd
 from lifelines import KaplanMeierFitter
 
-from stratalyst.survival.outcomes import match_labels
-
-YEAR = 365.25
+from stratalyst.survival.outcomes import YEAR, match_labels
 
 
 def kaplan_meier(labels: Any, survival: pd.DataFrame, *, horizon: float | None = None) -> pd.DataFrame:

@@ -8,6 +8,9 @@ import pandas as pd
 
 from stratalyst.errors import InputError
 
+YEAR = 365.25
+"""In days, the unit of every time."""
+
 
 @dataclass(frozen=True)
 class Outcomes:
