@@ -19,7 +19,7 @@ dependencies:
   - pandas>=2.2
   - papermill>=2.6
   - pooch
-  - pydantic>=2.7
+  - pydantic>=2.8
   - python-calamine
   - pytorch-cpu>=2.4,<=2.13.0
   - pyyaml

@@ -5,10 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from operator import itemgetter
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
+from pydantic import FailFast, TypeAdapter
 
 from stratalyst.data.cells import clean, decimal_mark, few, is_missing, is_number, key, to_number
 from stratalyst.data.cohort import Account
@@ -30,6 +31,10 @@ _DESCRIPTIVE = re.compile(
     r"|batch|age|sex|patient(id)?|totals?|n?(nofeature|ambiguous|unmapped|multimapping)|toolowaqual"
     r"|notaligned|alignmentnotunique"
 )
+
+_as_floats = TypeAdapter(
+    Annotated[list[float], FailFast()]
+).validate_python  # As exact as `float`, and several times as fast.
 
 
 @dataclass
@@ -100,11 +105,10 @@ def _numbers(
 ) -> np.ndarray:
     if mark != ",":
         with suppress(ValueError):
-            return np.fromiter(map(float, cells), float, len(cells))
+            return np.fromiter(_as_floats(cells), float, len(cells))
         with suppress(ValueError):
-            return np.array(
-                [words.get(cell, "nan" if cell in ("", "NA", "null") else cell) for cell in cells], float
-            )
+            plain = {"": np.nan, "NA": np.nan, "null": np.nan, **words}
+            return np.fromiter(_as_floats(list(map(plain.get, cells, cells))), float, len(cells))
     meaning = {}
     for raw in set(cells):
         cell = clean(raw)
@@ -156,7 +160,7 @@ def read_matrix(
 
     # A first pass reads only the names, so that the size is known before the memory is asked for.
     most = LIMITS["features"] + 100
-    names = [clean(row[named_by]) for row in islice(table.rows(last=named_by), most)]
+    names = [clean(row[named_by]) for row in islice(table.rows(last=named_by, check_width=False), most)]
     columns = [header[i] for i in numeric]
     check_shape(min(len(names), len(columns)), max(len(names), len(columns)), table.name)
     if options.orientation:
@@ -165,14 +169,17 @@ def read_matrix(
         flip = _genes_in_rows(table, names, columns, known)
     check_shape(*((len(columns), len(names)) if flip else (len(names), len(columns))), table.name)
 
-    pick = itemgetter(0, *numeric)
-    sample = (cell for row in body for cell in pick(row)[1:200])
+    def pick(row: Row) -> Row:
+        span = row[numeric[0] : numeric[-1] + 1]
+        return span if len(span) == len(numeric) else [row[i] for i in numeric]
+
+    sample = (cell for row in body for cell in pick(row)[:199])
     mark = options.decimal or decimal_mark(sample, table.separator == ";", table.name)
     values: np.ndarray = np.empty((len(names), len(columns)), dtype)
     kept: list[str] = []
     beside, above = [], {}
     for place, (name, row) in enumerate(zip(names, table.rows(), strict=True)):
-        cells = list(pick(row)[1:])
+        cells = pick(row)
         # Text far down is an error in the data, not a description of it.
         judged = [clean(cell) for cell in cells] if place < 20 or not name else ["0"]
         if place < n_top or is_descriptive(name, judged):

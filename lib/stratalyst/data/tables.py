@@ -217,10 +217,15 @@ class Table:
                     f"{self.name}: a quotation mark is out of place in {line[:80]!r}."
                 ) from error
 
-    def rows(self, *, with_header: bool = False, last: int | None = None) -> Iterator[Row]:
-        """The rows below the header, as wide as it is. Only the cells up to ``last`` need be split."""
+    def rows(
+        self, *, with_header: bool = False, last: int | None = None, check_width: bool = True
+    ) -> Iterator[Row]:
+        """The rows below the header, as wide as it is. Only the cells up to ``last`` need be split.
+
+        Unless tabs part them, the others are split too for ``check_width``: a stray comma shifts every cell.
+        """
         width, used = self._width, self._used
-        partial = last is not None and self.separator == "\t"
+        partial = last is not None and (self.separator == "\t" or not check_width)
         if partial:
             used = used[: (last or 0) + 1]
             width = used[-1] + 1
