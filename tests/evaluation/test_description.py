@@ -92,3 +92,25 @@ def test_default_covariates_survive_a_censored_age_and_skip_a_sparse_stage():
     table = covariates(survival)
     assert list(table) == ["age"] and table.age.tolist() == [*range(40, 70), 89]
     assert describe_covariates(table, None).endswith("usable value: stage.")
+
+
+def test_training_patients_are_recognised_under_other_ids_and_other_calls(named_cohort, formats):
+    """Xena's bladder calls come from another pipeline. The TCGA ids say who is in both."""
+    cohort, other = named_cohort("bladder"), st.read_mutations(formats / "xena/mc3_BLCA_mc3.txt.gz")
+    training = cohort.mutations[:200]
+    model = st.NBS(cohort.network, 2, 3, random_state=0).fit(training).assigner_
+    renamed = (table.rename(index="other-{}".format) for table in (other, cohort.survival))
+    kept = check_independent(model, *renamed, training).assigned.index.str.removeprefix("other-")
+    assert set(other.index) - set(training.index) <= set(kept)
+    assert kept.isin(training.index).sum() <= 0.03 * other.index.isin(training.index).sum()
+
+
+def test_a_large_cohorts_markers_come_from_samples_that_keep_a_small_subtype(study, monkeypatch):
+    cohort, X, subtypes, frozen = study
+    sizes, fit = [], st.EnsembleRFE.fit
+    monkeypatch.setattr(markers, "SAMPLE_SIZE", 80)
+    monkeypatch.setattr(st.EnsembleRFE, "fit", lambda self, X, y: sizes.append(len(X)) or fit(self, X, y))
+    few = subtypes.subtype.mask((subtypes.subtype == 3) & ((subtypes.subtype == 3).cumsum() > 6), -1)
+    higher = markers.subtype_markers(frozen.space, X, few, 3).query("direction == 'higher'")
+    assert set(sizes) == {80} and set(higher.subtype) == {1, 2, 3}
+    assert all(row.gene in cohort.planted[f"subtype {row.subtype}"] for row in higher.itertuples())

@@ -37,7 +37,7 @@ def compare_samples(patients: pd.DataFrame, samples: Mapping[str, pd.DataFrame])
     frequency = pd.DataFrame({name: values.mean(axis=0) for name, values in sources.items()}, index=genes)
     pairs = pd.DataFrame({name: _pair_correlations(values[:, :N_COMMON]) for name, values in sources.items()})
     burden = {name: values.sum(axis=1) for name, values in sources.items()}
-    similarity = {name: _nearest_similarity(values, real) for name, values in sources.items()}
+    similarity = {name: nearest_similarity(values, real) for name, values in sources.items()}
     summary = {
         "frequency_r": frequency.corr()["patients"],
         "burden_ks": {
@@ -64,13 +64,16 @@ def _pair_correlations(values: np.ndarray) -> np.ndarray:
     return pd.DataFrame(values).corr().fillna(0).to_numpy()[np.triu_indices(values.shape[1], 1)]
 
 
-def _nearest_similarity(values: np.ndarray, real: np.ndarray) -> np.ndarray:
+def nearest_similarity(values: np.ndarray, real: np.ndarray) -> np.ndarray:
+    """Each row's highest Jaccard index with a row of ``real``, itself excepted."""
     rows, patients = sparse.csr_array(values).astype(np.float32), sparse.csr_array(real).astype(np.float32)
-    sizes, nearest = patients.sum(axis=1), []
+    sizes, nearest = patients.sum(axis=1), [np.empty(0, np.float32)]
     for start in range(0, len(values), 1000):
         block = rows[start : start + 1000]
         shared = (block @ patients.T).toarray()
         if values is real:
             np.fill_diagonal(shared[:, start:], 0)
-        nearest.append((shared / np.maximum(block.sum(axis=1)[:, None] + sizes - shared, 1)).max(axis=1))
+        nearest.append(
+            (shared / np.maximum(block.sum(axis=1)[:, None] + sizes - shared, 1)).max(axis=1, initial=0)
+        )
     return np.concatenate(nearest)

@@ -6,10 +6,14 @@ import numpy as np
 import pandas as pd
 
 from stratalyst.errors import InputError
+from stratalyst.evaluation.fidelity import nearest_similarity
 from stratalyst.subtyping.assignment import Assigner
 from stratalyst.survival.concordance import concordance
 from stratalyst.survival.logrank import logrank
 from stratalyst.survival.outcomes import Outcomes
+
+_SAME_TUMOUR = 0.45
+"""A Jaccard index. Two pipelines' calls on one tumour give about 0.7, and two patients' seldom over 0.25."""
 
 
 @dataclass
@@ -29,14 +33,14 @@ def check_independent(
 ) -> Independent:
     """Assign the patients, and test subtypes that count up with risk. Nothing is fitted, so the p-value holds.
 
-    A patient with the id and the mutations of one in ``training`` is not independent, and is left out.
+    A patient who is also in ``training``, under the same id or another, is left out.
     """
-    shared = [
-        p for p in mutations.index.intersection(training.index) if _alike(mutations.loc[p], training.loc[p])
-    ]
+    shared = _recognised(mutations, training).union(
+        [p for p in mutations.index.intersection(training.index) if _alike(mutations.loc[p], training.loc[p])]
+    )
     mutations = mutations.drop(shared)
     opening = "Independent cohort:" + (
-        f" {len(shared)} patients are also in the training cohort, and left out." if shared else ""
+        f" {len(shared)} patients are also in the training cohort, and left out." if len(shared) else ""
     )
     try:
         assigned = model.assign(mutations)
@@ -66,6 +70,16 @@ def check_independent(
     return Independent(
         assigned, True, f"{opening} {finding} among the {len(known)} with an outcome ({figures})."
     )
+
+
+def _recognised(mutations: pd.DataFrame, training: pd.DataFrame) -> pd.Index:
+    """Patients whose mutations alone show them to be training patients.
+
+    That takes a dozen mutated genes, and under a quarter of all: two hypermutated tumours look alike on a panel.
+    """
+    new, old = mutations.reindex(columns=training.columns, fill_value=0).to_numpy(), training.to_numpy()
+    telling, known = ((x.sum(axis=1) >= 12) & (x.mean(axis=1) < 0.25) for x in (new, old))
+    return mutations.index[telling][nearest_similarity(new[telling], old[known]) >= _SAME_TUMOUR]
 
 
 def _alike(one: pd.Series, other: pd.Series) -> bool:

@@ -5,10 +5,14 @@ import numpy as np
 import pandas as pd
 
 from stratalyst.parallel import progress
+from stratalyst.selection.base import rank_by
 from stratalyst.selection.ensemble import EnsembleRFE
 from stratalyst.subtyping.assignment import NetworkSpace
 
 MAX_LINKERS = 15
+SAMPLE_SIZE = 600
+"""The most patients in one SVM, whose cost grows with the cube of their number."""
+_BOOTSTRAPS, _SAMPLES = 40, 8
 
 
 def subtype_markers(
@@ -32,25 +36,39 @@ def subtype_markers(
     profiles = pd.concat([profiles, outside], axis=1)
     profiles = profiles.loc[:, carriers.reindex(profiles.columns, fill_value=0) >= min(2, carriers.max())]
     values = (profiles - profiles.mean()) / np.sqrt(profiles.var().sum())
-    selector = EnsembleRFE(min(n_markers, values.shape[1]), random_state=random_state, n_jobs=n_jobs)
     tables = []
     for subtype in progress(
         [label for label in np.unique(labels) if 1 < np.sum(labels == label) < len(X) - 1], "Markers"
     ):
         own = labels == subtype
-        best = np.argsort(selector.fit(values.to_numpy(), own).ranking_)[:n_markers]
+        rankings = _rankings(values.to_numpy(), own, random_state, n_jobs)
+        best = np.argsort(rank_by(rankings.sum(axis=0)))[:n_markers]
         genes = profiles.columns[best]
         table = {
             "subtype": subtype,
             "gene": genes,
             "rank": np.arange(1, len(best) + 1),
-            "selection_frequency": selector.selection_frequency_[best],
+            "selection_frequency": (rankings[:, best] <= n_markers).mean(axis=0),
             "direction": np.where(values.loc[own, genes].mean() > 0, "higher", "lower"),
             "mutated_in_subtype": X.loc[own, genes].mean().to_numpy(),
             "mutated_in_others": X.loc[~own, genes].mean().to_numpy(),
         }
         tables.append(pd.DataFrame(table))
     return pd.concat(tables, ignore_index=True)
+
+
+def _rankings(values: np.ndarray, own: np.ndarray, seed: int, n_jobs: int | None) -> np.ndarray:
+    """The bootstraps' rankings. In a large cohort they are shared among samples that hold both sides."""
+    samples, rng = [np.arange(len(own))], np.random.default_rng(seed)
+    if len(own) > SAMPLE_SIZE:
+        fewer, more = sorted((np.flatnonzero(own), np.flatnonzero(~own)), key=len)
+        size = min(len(fewer), SAMPLE_SIZE // 2)
+        samples = [
+            np.concatenate([rng.permutation(fewer)[:size], rng.permutation(more)[: SAMPLE_SIZE - size]])
+            for _ in range(_SAMPLES)
+        ]
+    selector = EnsembleRFE(n_bootstraps=_BOOTSTRAPS // len(samples), random_state=seed, n_jobs=n_jobs)
+    return np.vstack([selector.fit(values[rows], own[rows]).rankings_ for rows in samples])
 
 
 def marker_homes(markers: pd.DataFrame, mutations: pd.DataFrame, subtypes: pd.Series) -> pd.Series:
