@@ -1,52 +1,51 @@
-"""The same work through the library, the notebooks and the command line, on inputs of two sizes.
+"""Each step of a study through the library, the notebooks and the command line, on inputs of two sizes.
 
-    python tests/benchmarks/bench_interfaces.py
+    python tests/benchmarks/bench_interfaces.py [CASE ...]
 
-The library is the baseline: the rest of a run is kernels, figures, the clinical tables and the report.
+The baseline is the library, already imported, doing the same analysis. The other two also start a kernel, draw
+the figures and write the report. Times are wall seconds.
 """
 
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 
 import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.data.simulate_expression import simulate_expression
+from stratalyst.evaluation import cox
+from stratalyst.evaluation.covariates import covariates
+from stratalyst.evaluation.markers import subtype_markers
+from stratalyst.selection.filters import WilcoxonFilter
+from stratalyst.selection.sensitivity import sensitivity
+from stratalyst.selection.shuffled import shuffled_scores
 from stratalyst.workflow.study import shipped
 
 SCRIPTS = Path(sys.executable).parent
 
 
-def command(program, *words, cwd=None):
-    started = time.perf_counter()
-    subprocess.run([SCRIPTS / program, *words], cwd=cwd, check=True, capture_output=True)
-    return time.perf_counter() - started
+def command(home, program, *words):
+    """The seconds until the command ended, and those that each of its stages took."""
+    started = last = time.perf_counter()
+    stages, heard = {}, []
+    options = {"cwd": home, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([SCRIPTS / program, *words], **options) as running:
+        for line in running.stderr:
+            heard.append(line)
+            if " took " in line:
+                stages[line.split()[-4]], last = time.perf_counter() - last, time.perf_counter()
+    assert running.returncode == 0, "".join(heard)
+    return time.perf_counter() - started, stages
 
 
-def compare(label, home, library, stages):
-    started = time.perf_counter()
-    library()
-    plain = time.perf_counter() - started
-    notebooks = sum(
-        command(
-            "papermill", next(shipped("notebooks").glob(f"{n}*")), "out.ipynb", "-f", "study.yaml", cwd=home
-        )
-        for n in stages
-    )
-    whole, again = (command("stratalyst", "run", "study.yaml", "--out", "run", cwd=home) for _ in range(2))
-    print(
-        f"{label}: library {plain:.0f} s, notebooks {notebooks:.0f} s (+{notebooks - plain:.0f}), "
-        f"command {whole:.0f} s (+{whole - plain:.0f}), rerun {again:.1f} s",
-        flush=True,
-    )
-
-
-def mutations(home, n_patients, n_genes):
+def mutations(home, step, n_patients, n_genes):
     cohort = simulate_mutations(n_patients=n_patients, n_genes=n_genes, random_state=7)
     cohort.mutations.to_csv(home / "calls.csv")
     cohort.survival.to_csv(home / "clinical.csv")
@@ -55,22 +54,24 @@ def mutations(home, n_patients, n_genes):
         "data: {mutations: calls.csv, survival: clinical.csv, network: edges.tsv, gene_aliases: false}\n"
         "nbs: {n_clusters: 3, n_rounds: 50}\nwgan: {n_steps: 200}\n"
     )
-
-    def library():
+    with step("01_data_prep"):
         X, y = st.read_mutations(home / "calls.csv"), st.read_survival(home / "clinical.csv")
-        model = st.CatalysisClustering(
-            st.NBS(st.read_network(home / "edges.tsv"), 3, 50), st.WGAN(n_steps=200)
-        )
-        st.validate(model.fit(X, y), X, y)
+        network = st.read_network(home / "edges.tsv")
+    with step("02_wgan"):
+        candidates = st.WGAN(n_steps=200, random_state=0).fit(X).sample(1000)
+    with step("03_catalysis"):
+        model = st.CatalysisClustering(st.NBS(network, 3, 50), st.WGAN(n_steps=200), random_state=0)
+        st.save_model(model.fit(X, y, candidates), home / "model")
+    with step("04_evaluation"):
+        checked, clinical = st.validate(model, X, y), covariates(y, None)
+        cox.adjusted_hazards(checked, X.sum(axis=1), clinical)
+        cox.added_concordance(checked, clinical, y)
+        subtype_markers(model.assigner_.space, X, pd.Series(model.labels_ + 1, X.index))
+    with step("assign"):
+        st.load_model(home / "model").assign(st.read_mutations(home / "calls.csv"))
 
-    compare(f"{n_patients:,} patients, {n_genes:,} genes", home, library, ("01", "02", "03", "04"))
-    print(
-        f"  assigning them: {command('stratalyst', 'assign', 'run/study', 'calls.csv', cwd=home):.1f} s",
-        flush=True,
-    )
 
-
-def expression(home, n_samples, n_genes):
+def expression(home, step, n_samples, n_genes):
     cohort = simulate_expression(n_samples=n_samples, n_genes=n_genes, random_state=7)
     cohort.expression.to_csv(home / "genes.csv")
     cohort.labels.to_csv(home / "groups.csv")
@@ -78,20 +79,65 @@ def expression(home, n_samples, n_genes):
         "data: {expression: genes.csv, labels: groups.csv}\n"
         "selection: {n_subsamples: 30, sensitivity_subsamples: 2, n_shuffles: 19}\n"
     )
+    with step("01_data_prep"):
+        X, y = st.read_expression(home / "genes.csv"), cohort.labels
+    with step("05_efs_stability"):
+        methods = {name: st.EnsembleRFE(aggregation=name) for name in ("cla", "cwa")}
+        methods |= {"rfe": st.SVMRFE(), "stable": st.StableSelector(), "wilcoxon": WilcoxonFilter()}
+        st.stability_study(methods, X, y, n_subsamples=30)
+        shuffled_scores(methods["stable"], X, y, n_shuffles=19)
+        varied = {"n_bootstraps": [1, 5, 10, 20, 40, 60], "drop_fractions": [0.1, 0.2, 0.5, 1]}
+        sensitivity(methods["cla"], X, y, n_subsamples=2, **varied)
 
-    def library():
-        methods = {"rfe": st.SVMRFE(), "cla": st.EnsembleRFE(), "stable": st.StableSelector()}
-        st.stability_study(methods, st.read_expression(home / "genes.csv"), cohort.labels, n_subsamples=30)
 
-    compare(f"{n_samples:,} samples, {n_genes:,} genes", home, library, ("01", "05"))
+def in_library(home, job, *size):
+    seconds = {}
+
+    @contextmanager
+    def step(name):
+        started = time.perf_counter()
+        yield
+        seconds[name] = time.perf_counter() - started
+
+    job(home, step, *size)
+    return seconds
 
 
-print(f"stratalyst --help: {np.median([command('stratalyst', '--help') for _ in range(5)]):.2f} s")
-for job, *size in (
-    (mutations, 100, 400),
-    (mutations, 1000, 2000),
-    (expression, 40, 1000),
-    (expression, 150, 8000),
-):
+def compare(home, job, *size, sweep=False):
+    library, run = in_library(home, job, *size), ("stratalyst", "run", "study.yaml", "--out", "run")
+    stages = [name for name in library if name != "assign"]
+    notebooks = {
+        name: command(
+            home, "papermill", shipped("notebooks") / f"{name}.ipynb", "out.ipynb", "-f", "study.yaml"
+        )[0]
+        for name in stages
+    }
+    whole, by_command = command(home, *run)
+    table = pd.DataFrame({"library": library, "papermill": notebooks, "command": by_command})
+    table = table.reindex([*stages, "report"])
+    table.loc["whole run"] = table.library.sum(), table.papermill.sum(), whole
+    table.loc["rerun, nothing to do", "command"] = command(home, *run)[0]
+    if "assign" in library:
+        assigning = command(home, "stratalyst", "assign", "run/study", "calls.csv")[0]
+        table.loc["assign", ["library", "command"]] = library["assign"], assigning
+    if sweep:
+        seconds = command(home, *run, "--set", "seed=[1, 2, 3]")[0]
+        table.loc["sweep of 3, summarised", ["library", "command"]] = 3 * table.library["whole run"], seconds
+    print(table.round(1).to_string(na_rep=""), flush=True)
+
+
+CASES = {
+    "few_patients": (mutations, 100, 400),
+    "many_patients": (mutations, 3000, 2000),
+    "few_samples": (expression, 40, 1000),
+    "many_samples": (expression, 150, 8000),
+}
+print(f"stratalyst --help: {np.median([command('.', 'stratalyst', '--help')[0] for _ in range(5)]):.2f} s")
+with tempfile.TemporaryDirectory() as scratch:  # Import everything, and compile or load the kernels.
+    in_library(Path(scratch), mutations, 60, 400)
+    in_library(Path(scratch), expression, 20, 200)
+for case in sys.argv[1:] or CASES:
+    job, *size = CASES[case]
+    print(f"\n{job.__name__}, {size[0]:,} by {size[1]:,} genes")
     with tempfile.TemporaryDirectory() as scratch:
-        job(Path(scratch), *size)
+        compare(Path(scratch), job, *size, sweep=case.startswith("few"))

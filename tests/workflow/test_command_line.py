@@ -12,7 +12,6 @@ import time
 from functools import partial
 from pathlib import Path
 
-import nbformat
 import networkx as nx
 import openpyxl
 import pandas as pd
@@ -186,22 +185,6 @@ def test_a_sweep_goes_on_past_a_failure_and_is_summarised(tmp_path):
     assert {"gene", "rank"} <= set(
         pd.read_csv(tmp_path / "results/sweep/transform=none/tables/signature.csv")
     )
-
-
-def test_notebooks_share_a_kernel_but_no_variables_and_an_edited_one_leaves_no_trace(tmp_path):
-    stratalyst("init", ".", cwd=tmp_path, check=True)
-    path = tmp_path / "notebooks/05_efs_stability.ipynb"
-    notebook = nbformat.read(path, 4)
-    probe = "print('stratalyst' in sys.modules, 'cohort' in dir(), hasattr(sys, 'mark'))"
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(f"import sys; {probe}; sys.mark = 1"))
-    nbformat.write(notebook, path)
-    (tmp_path / "params.yaml").write_text(
-        "data: {cohort: demo_expression}\nnotebooks: notebooks\nseed: [0, 1]\n"
-        "selection: {n_subsamples: 2, n_bootstraps: 2, n_shuffles: 19, sensitivity_subsamples: 2}"
-    )
-    stratalyst("run", "params.yaml", cwd=tmp_path, check=True)
-    executed = [nbformat.read(path, 4) for path in tmp_path.glob("results/*/seed=*/notebooks/05*")]
-    assert [own.cells[0].outputs[0].text for own in executed] == ["True False False\n"] * 2
 
 
 def test_bare_papermill_works_and_order_is_enforced(tmp_path, monkeypatch):

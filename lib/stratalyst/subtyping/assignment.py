@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, ndtri
-from scipy.stats import mannwhitneyu
 
 from stratalyst.errors import InputError
 from stratalyst.subtyping.frames import binary, on_genes
@@ -169,9 +168,12 @@ class Assigner:
 
     def _refuse_other_assay(self, burden: np.ndarray) -> None:
         new, trained = np.median(burden), np.median(self.burden)
-        far = not trained / MAX_BURDEN_RATIO <= new <= trained * MAX_BURDEN_RATIO
+        if trained / MAX_BURDEN_RATIO <= new <= trained * MAX_BURDEN_RATIO or len(burden) < 5:
+            return
+        from scipy.stats import mannwhitneyu  # Slow to import, and seldom needed.
+
         # The rank test keeps a handful of unusual patients from being taken for another assay.
-        if far and len(burden) >= 5 and mannwhitneyu(burden, self.burden).pvalue < 1e-3:
+        if mannwhitneyu(burden, self.burden).pvalue < 1e-3:
             raise InputError(
                 f"These patients have a median of {new:g} mutated genes, against {trained:g} in the training "
                 "cohort. They seem to have been measured differently (a gene panel against exomes, say), so "

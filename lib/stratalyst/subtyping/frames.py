@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_random_state
 
 from stratalyst.errors import InputError
 
@@ -16,6 +15,8 @@ def seed_from(random_state: Any) -> int:
     """An integer seed from anything that scikit-learn accepts as ``random_state``."""
     if isinstance(random_state, int | np.integer):
         return int(random_state)
+    from sklearn.utils import check_random_state  # Slow to import, and assigning patients does without it.
+
     return int(check_random_state(random_state).randint(2**31 - 1))
 
 

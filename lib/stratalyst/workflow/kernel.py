@@ -2,7 +2,8 @@
 
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,13 @@ from stratalyst.workflow.files import read_json, write_json
 MANAGED = "STRATALYST_MANAGED_FOLDER"
 """Tells a kernel that the runner holds this folder."""
 
+_OPTIONS = ["--IPKernelApp.log_level=CRITICAL", "--HistoryManager.hist_file=:memory:"]
+# Freezing what survives, the libraries, spares each later collection a second's search through them.
 _AFRESH = """\
-import os
-os.environ[{name!r}] = {folder!r}
+__import__("os").environ[{name!r}] = {folder!r}
 get_ipython().reset()
-__import__("gc").collect()"""
+__import__("gc").collect()
+__import__("gc").freeze()"""
 
 
 class StageError(InputError):
@@ -44,6 +47,28 @@ class Kernel:
     def __init__(self) -> None:
         self._manager: Any = None
 
+    @contextmanager
+    def ready(self, *, alone: bool) -> Iterator[None]:
+        """A block in which to execute one notebook. A kernel in which that fails is not used again.
+
+        One that runs ``alone`` gets a bare kernel, so that it may set or patch what it likes.
+        """
+        from jupyter_core.utils import run_sync
+
+        if alone:
+            self.stop()
+        try:
+            if self._manager is None:  # It can import the library while this process imports papermill.
+                self._manager = kernel_manager()
+                ahead = [] if alone else ["--IPKernelApp.exec_lines=import stratalyst.workflow.run"]
+                run_sync(self._manager.start_kernel)(extra_arguments=[*_OPTIONS, *ahead])
+            yield
+        except BaseException:
+            self.stop(now=True)
+            raise
+        if alone:
+            self.stop()
+
     def execute(
         self,
         notebook: Path,
@@ -57,7 +82,7 @@ class Kernel:
 
         for talkative in ("papermill", "traitlets", "asyncio"):  # They log tracebacks of their own on Ctrl-C.
             logging.getLogger(talkative).setLevel(logging.CRITICAL)
-        manager = self._manager = self._manager or kernel_manager()
+        manager = self._manager
         afresh, failure = _AFRESH.format(name=MANAGED, folder=str(folder)), f"stage {notebook.stem} failed"
         executed.parent.mkdir()
         try:
@@ -71,7 +96,7 @@ class Kernel:
                 progress_bar=False,
                 request_save_on_cell_execute=False,
                 stderr_file=sys.stderr,
-                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
+                start_timeout=600,  # Imports can take minutes on a cluster's shared disk.
             )
         except papermill.PapermillExecutionError as error:
             if error.ename == "KeyboardInterrupt":

@@ -54,19 +54,16 @@ class Runner:
                     press.write_report()
                 else:
                     notebook = notebook_path(stage, notebooks)
-                    self._kernel.execute(notebook, executed, given, folder.path, press.draw_ahead)
-                    if is_edited(notebook):  # Whatever it set or patched must not reach the next one.
-                        self._kernel.stop()
+                    with self._kernel.ready(alone=is_edited(notebook)):
+                        self._kernel.execute(notebook, executed, given, folder.path, press.draw_ahead)
                 folder.complete(stage)
                 if stage != REPORT:
                     folder.publish()
                 self._say(f"{label} took {time.monotonic() - started:.0f} s")
             folder.publish()
-        except BaseException as error:
-            self._kernel.stop(now=True)
-            if isinstance(error, InputError | OSError) or not isinstance(error, Exception):
-                raise
-            # A kernel that never starts, say. The other runs of a sweep go on.
+        except (InputError, OSError):
+            raise
+        except Exception as error:  # A kernel that never starts, say. The other runs of a sweep go on.
             raise StageError(f"stage {stage} failed: {type(error).__name__}: {error}") from error
         finally:
             press.stop()
