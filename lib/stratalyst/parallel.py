@@ -10,10 +10,9 @@ from itertools import takewhile
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
+from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
-
-from stratalyst.errors import InputError
 
 T = TypeVar("T")
 _ATTEMPTS = 5
@@ -52,12 +51,21 @@ def one_blas_thread() -> Iterator[None]:
 
 @dataclass
 class _Shared:
-    """joblib sends a Dask worker an argument once only if it looks large, which no list or model does."""
+    """To Dask this is one small thing, so tasks spread over the workers and do not queue where it lies."""
 
     arguments: tuple[Any, ...]
 
-    def __sizeof__(self) -> int:
-        return 10_000
+
+def _backend(shared: _Shared, n_jobs: int | None) -> Any:
+    """On a cluster, a back end that has sent ``shared``, which joblib would otherwise resend with each task."""
+    active = get_active_backend()[0]
+    if not hasattr(active, "client"):
+        return None
+    if n_jobs == 1:
+        return "sequential"
+    backend = type(active)(client=active.client)  # Its own `scatter` would hash the data, and copy it to all.
+    backend.data_futures = {id(shared): active.client.scatter(shared, hash=False)}
+    return backend
 
 
 def _call(function: Callable[..., T], task: Any, shared: _Shared) -> T:
@@ -81,17 +89,20 @@ def parallel_map(
     def results() -> Iterator[T]:
         n_done, held = 0, _Shared(shared)
         for _ in range(_ATTEMPTS):
+            try:
+                backend = _backend(held, n_jobs)
+            except OSError:  # A worker died while it was being sent the inputs, or none has started yet.
+                continue
+            pool = Parallel(n_jobs, backend, prefer="threads", return_as="generator")
             left = takewhile(lambda _: go_on(), tasks[n_done:])
-            pool = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")
-            with suppress(
-                CancelledError
-            ):  # Dask reruns a dead worker's tasks, unless it alone had their inputs.
+            # Dask reruns a dead worker's tasks, unless no other worker has their inputs.
+            with suppress(CancelledError):
                 for result in pool(delayed(_call)(function, task, held) for task in left):
                     n_done += 1
                     yield result
                 return
-        raise InputError(
-            f"Workers of the cluster died {_ATTEMPTS} times in one step, most often for want of memory."
+        raise ConnectionError(
+            "The cluster has no workers, or they keep dying, most often for want of memory."
         )
 
     with one_blas_thread():

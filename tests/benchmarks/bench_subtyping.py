@@ -12,8 +12,13 @@ import warnings
 import networkx as nx
 import numpy as np
 import pandas as pd
+from distributed import LocalCluster
 from joblib import Parallel, delayed
 from lifelines.statistics import multivariate_logrank_test
+from lifelines.utils import concordance_index
+from scipy import linalg, sparse
+from scipy.stats import rankdata
+from sklearn.base import clone
 from sklearn.decomposition import NMF
 from threadpoolctl import threadpool_limits
 
@@ -21,7 +26,10 @@ import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.subtyping.network import GeneNetwork
 from stratalyst.subtyping.simple_generators import IndependentGenes
+from stratalyst.survival.concordance import concordance
 from stratalyst.survival.logrank import logrank
+from stratalyst.survival.outcomes import Outcomes
+from stratalyst.workflow.cluster import use_cluster
 
 
 def timed(function, *arguments, **options):
@@ -47,7 +55,7 @@ def rounds():
     """Against scikit-learn's NMF alone, on a profile of the same size, whichever way it best uses the cores."""
     cohort = st.load_cohort("ovarian")
     network = GeneNetwork.of(cohort.network)
-    print(f"network set-up: {timed(network.influence_graph, 11) + timed(network.kernel, 0.7):.1f} s")
+    network.influence_graph(11), network.kernel(0.7)
     nbs = st.NBS(cohort.network, 4, 100, random_state=0)
     ours = timed(nbs.fit, cohort.mutations)
     print(f"100 NBS rounds with consensus: {ours:.1f} s, {peak()}")
@@ -67,20 +75,77 @@ def rounds():
     print(f"two workers against one: {np.median([one / two for one, two in pairs]):.2f} (median of five)")
 
 
+def beside(job, ours, theirs, baseline):
+    print(f"{job}: {ours:.4g} s; {baseline}: {theirs:.4g} s; ratio {theirs / ours:.1f}", flush=True)
+
+
+def set_up():
+    """Against the two dense inverses that the method is defined by."""
+    network = GeneNetwork.of(st.load_cohort("ovarian").network)
+    ours = timed(network.influence_graph, 11) + timed(network.kernel, 0.7)
+    adjacency = network.adjacency().toarray().astype(np.float32)
+    degree = adjacency.sum(axis=1)
+    matrices = np.diag(degree) - 0.7 * adjacency, np.diag(degree + 0.01) - adjacency
+    beside(
+        "network set-up", ours, sum(timed(linalg.inv, m) for m in matrices), "SciPy's float32 inverse, twice"
+    )
+
+
 def steps():
     cohort = st.load_cohort("ovarian")
     X, y, generator = cohort.mutations, cohort.survival, st.WGAN(random_state=0)
-    print(f"WGAN training: {timed(generator.fit, X):.1f} s")
+    _, few, more = (timed(st.WGAN("paper", n_steps=n).fit, X) for n in (1, 1, 6))  # The first imports torch.
+    beside("WGAN", timed(generator.fit, X), (more - few) / 5 * 25_000, "the paper's, from 5 steps")
+
     nbs, pool = st.NBS(cohort.network, 4, 100, random_state=0).fit(X), generator.sample(1000)
+    space = nbs.assigner_.space
+    F, added = space.embed(X)[0], space.embed(pool[:5])[0]
+    warnings.simplefilter("ignore")
+    start = NMF(4, random_state=0, max_iter=1000).fit(F)
+    loadings = start.transform(F)
+
+    def refit(point):
+        W, H = np.vstack([loadings, start.transform(point[None])]), start.components_.copy()
+        NMF(4, init="custom", max_iter=20).fit(np.vstack([F, point]), W=W, H=H)
+
+    plain = timed(lambda: [refit(point) for point in added]) / len(added) * 1000
     for metric in ("scm", "risk"):
         model = st.CatalysisClustering(nbs, metric=metric)
-        print(f"1,000 candidates, {metric}: {timed(lambda m=model: m.prepare(X, pool, nbs).choose(y)):.1f} s")
-    print(f"assigning 1,000 patients: {timed(nbs.predict, pool):.2f} s")
+        ours = timed(lambda m=model: m.prepare(X, pool, nbs).choose(y))
+        beside(f"1,000 candidates, {metric}", ours, plain, "20 warm NMF steps each, from 5")
+
+    def assign_plainly():
+        mutated = sparse.csr_array(pool.reindex(columns=space.network.genes, fill_value=0).to_numpy())
+        ranks = rankdata(mutated @ space.network.kernel(0.7), axis=1).astype(int) - 1
+        return nbs.assigner_.rule.apply(space.reference[ranks])
+
+    beside("assigning 1,000 patients", timed(nbs.predict, pool), timed(assign_plainly), "SciPy")
+
     labels = pd.Series(nbs.labels_, X.index)[y.index]
     logrank(labels, y, n_permutations=1)
     ours = timed(logrank, labels, y, n_permutations=9999) / 10_000
     theirs = timed(lambda: [multivariate_logrank_test(y.time, labels, y.event) for _ in range(50)]) / 50
-    print(f"a log-rank test: {ours * 1e3:.3f} ms, lifelines {theirs * 1e3:.1f} ms, ratio {theirs / ours:.0f}")
+    beside("a log-rank permutation", ours, theirs, "lifelines")
+    ours = timed(lambda: [concordance(labels.to_numpy(), Outcomes.of(y)) for _ in range(50)]) / 50
+    theirs = timed(lambda: [concordance_index(y.time, -labels, y.event) for _ in range(50)]) / 50
+    beside("a concordance", ours, theirs, "lifelines")
+
+
+def cluster():
+    """What Dask costs, where it has the same two cores to work with."""
+    cohort = st.load_cohort("glioma")
+    model = st.CatalysisClustering(st.NBS(cohort.network, 3, 100), st.WGAN(n_steps=500), random_state=0)
+    job = st.validate, model, cohort.mutations, cohort.survival
+    brief = st.validate, clone(model).set_params(clusterer__n_rounds=4, generator__n_steps=1), *job[2:], 5, 4
+    timed(*brief)
+    local = timed(*job)
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as workers:
+        use_cluster(workers.scheduler_address)
+        timed(*brief)
+        beside("validating glioma on two Dask workers", timed(*job), local, "two threads")
+        use_cluster(None)
 
 
 def patients_on(network, n, rng):
@@ -118,10 +183,11 @@ def large():
     )
 
 
-PARTS = {part.__name__: part for part in (rounds, steps, growth, large)}
-if len(sys.argv) == 2:
-    compile_kernels()
-    PARTS[sys.argv[1]]()
-else:  # A process for each, so that peak memory is its own.
-    for name in sys.argv[1:] or PARTS:
-        subprocess.run([sys.executable, __file__, name], check=True)
+PARTS = {part.__name__: part for part in (set_up, rounds, steps, cluster, growth, large)}
+if __name__ == "__main__":  # Dask's workers import this file.
+    if len(sys.argv) == 2:
+        compile_kernels()
+        PARTS[sys.argv[1]]()
+    else:  # A process for each, so that peak memory is its own.
+        for name in sys.argv[1:] or PARTS:
+            subprocess.run([sys.executable, __file__, name], check=True)

@@ -3,7 +3,6 @@
 import os
 import signal
 import threading
-import time
 
 import pandas as pd
 import pytest
@@ -21,7 +20,7 @@ pytestmark = pytest.mark.filterwarnings(
 @pytest.fixture(scope="module")
 def cluster():
     with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        n_workers=2, threads_per_worker=2, host="127.0.0.1", dashboard_address="127.0.0.1:0"
     ) as running:
         yield running
 
@@ -31,6 +30,7 @@ def on_cluster(cluster):
     """Calls a function as a run with `scheduler` set would, and checks that the workers did work."""
 
     def call(function):
+        cluster.wait_for_workers(2)
         before = cluster.scheduler.n_tasks
         use_cluster(cluster.scheduler_address)
         try:
@@ -87,15 +87,35 @@ def test_inputs_are_sent_once_even_inside_a_list(on_cluster):
     assert found == list(range(7, 47)) and len(sent) == 1
 
 
-def test_work_survives_the_death_of_the_only_worker_with_its_inputs(on_cluster, tmp_path):
-    def work(task, died):
-        if not died.exists():
-            died.touch()
-            time.sleep(0.2)
-            os.kill(os.getpid(), signal.SIGKILL)
+def test_work_survives_the_death_of_all_workers_with_its_inputs(cluster, on_cluster, tmp_path):
+    with Client(cluster, set_as_default=False) as client:
+        client.wait_for_workers(2)
+        workers = list(client.run(os.getpid).values())
+
+    def work(task, record):
+        if not record.exists():
+            record.touch()
+            for pid in sorted(workers, key=os.getpid().__eq__):
+                os.kill(pid, signal.SIGKILL)
         return task
 
     assert on_cluster(lambda: list(parallel_map(work, ["done"], tmp_path / "died", n_jobs=-1))) == ["done"]
+    assert (tmp_path / "died").exists()
+
+
+def test_work_survives_a_worker_that_dies_on_receiving_its_inputs(on_cluster, tmp_path):
+    here = os.getpid()
+
+    def arrive(record):
+        if os.getpid() != here and not record.exists():
+            record.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    class Heavy:
+        def __reduce__(self):
+            return arrive, (tmp_path / "died",)
+
+    assert on_cluster(lambda: list(parallel_map(lambda i, _: i, range(6), Heavy(), n_jobs=-1))) == [*range(6)]
     assert (tmp_path / "died").exists()
 
 

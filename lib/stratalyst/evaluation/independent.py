@@ -75,10 +75,10 @@ def check_independent(
 def _recognised(mutations: pd.DataFrame, training: pd.DataFrame) -> pd.Index:
     """Patients whose mutations alone show them to be training patients.
 
-    That takes a dozen mutated genes, and under a quarter of all: two hypermutated tumours look alike on a panel.
+    That takes a dozen mutated genes, and under 15% of all: two hypermutated tumours look alike on a panel.
     """
     new, old = mutations.reindex(columns=training.columns, fill_value=0).to_numpy(), training.to_numpy()
-    telling, known = ((x.sum(axis=1) >= 12) & (x.mean(axis=1) < 0.25) for x in (new, old))
+    telling, known = ((x.sum(axis=1) >= 12) & (x.mean(axis=1) < 0.15) for x in (new, old))
     return mutations.index[telling][nearest_similarity(new[telling], old[known]) >= _SAME_TUMOUR]
 
 

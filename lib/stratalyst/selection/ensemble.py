@@ -58,7 +58,7 @@ class EnsembleRFE(GeneRanker):
         problem = SVMProblem(values, classes)
         self.C_ = problem.choose_cost(self.C)
         draws = draw_bootstraps(classes, self.n_bootstraps, self.random_state)
-        size = -(-len(draws) // effective_n_jobs(self.n_jobs))
+        size = -(-len(draws) // (1 if self.n_jobs == 1 else effective_n_jobs(self.n_jobs)))
         batches = [draws[start : start + size] for start in range(0, len(draws), size)]
         shared = problem, self.C_, self.drop_fraction, self.ranker, None if self.ranker is None else values
         done = [

@@ -101,7 +101,7 @@ class Kernel:
         except papermill.PapermillExecutionError as error:
             if error.ename == "KeyboardInterrupt":
                 raise KeyboardInterrupt from None
-            expected = error.ename in ("InputError", "DownloadError")
+            expected = error.ename in ("InputError", "DownloadError", "ConnectionError")
             cause = (
                 error.evalue if expected else f"{error.ename}: {error.evalue}\nThe traceback is in {executed}"
             )

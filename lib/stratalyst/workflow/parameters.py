@@ -101,7 +101,9 @@ class Parameters(Section):
     out: Path = Field(Path("results"), description="The folder that holds the runs.")
     seed: int = Field(0, ge=0, lt=2**32, description="Seeds everything. One seed gives one result.")
     n_jobs: int = Field(-1, description="Workers; -1 is all cores. The result does not depend on it.")
-    scheduler: str | None = Field(None, description="A Dask scheduler's address, to work on a cluster.")
+    scheduler: str | None = Field(
+        None, description="A Dask scheduler's address, to use all of a cluster's workers."
+    )
     notebooks: Path | None = Field(None, description="A folder of your own copies of the notebooks.")
     data: DataSpec
     independent: DataSpec | None = Field(
@@ -120,6 +122,8 @@ class Parameters(Section):
     def _fit_together(self) -> Self:
         if self.n_jobs == 0:
             raise ValueError("n_jobs cannot be 0")
+        if self.scheduler:
+            self.n_jobs = -1
         subtyping = ("independent", "wgan", "nbs", "catalysis", "validation", "evaluation")
         for name in subtyping if self.data.kind == "expression" else ("selection",):
             given, default = getattr(self, name), type(self).model_fields[name].default
