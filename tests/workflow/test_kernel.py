@@ -5,8 +5,11 @@ import itertools
 import nbformat
 import pytest
 
+from stratalyst.workflow import plan
 from stratalyst.workflow.kernel import MANAGED, Kernel, StageError
+from stratalyst.workflow.parameters import Parameters
 from stratalyst.workflow.plan import FIRST, is_edited, notebook_path
+from stratalyst.workflow.runner import Runner
 from stratalyst.workflow.template import start_study
 
 PROBE = (
@@ -50,3 +53,12 @@ def test_a_studys_own_notebook_counts_as_edited_once_its_code_changes(tmp_path):
     assert not is_edited(path)
     path.write_text(path.read_text().replace("nlargest(15)", "nlargest(20)"))
     assert is_edited(path)
+
+
+def test_a_command_records_the_code_that_it_started_with(monkeypatch):
+    """Or a rerun would take results of the old code, still in the kernel, for those of the new."""
+    parameters, runner = Parameters(data={"cohort": "demo"}), Runner(print)
+    before = plan.plan_run(parameters).plan
+    monkeypatch.setattr(plan, "version", lambda name: "upgraded")
+    monkeypatch.setattr(runner, "_run", lambda folder, *_: folder.plan)
+    assert runner.study(parameters) == before != plan.plan_run(parameters).plan

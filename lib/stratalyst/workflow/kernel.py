@@ -33,9 +33,8 @@ def kernel_manager() -> Any:
 
     class OwnKernel(AsyncKernelManager):
         def client(self, **options: Any) -> Any:
-            self.latest_client = super().client(
-                **options
-            )  # nbclient leaves it open on a kernel that it is lent.
+            """nbclient leaves its client open on a kernel that it is lent, so we must find and close it."""
+            self.latest_client = super().client(**options)
             return self.latest_client
 
     return OwnKernel(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), transport_encryption="auto")

@@ -1,6 +1,7 @@
 """Which stages a run has, and the fingerprint of everything that each one depends on."""
 
 import platform
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
@@ -33,6 +34,27 @@ _LIBRARIES = (
 )
 
 
+@dataclass(frozen=True)
+class Code:
+    """Figures are drawn from stored tables by the last stage, so a change of ``looks`` redoes that alone."""
+
+    versions: dict[str, str]
+    analysis: str
+    looks: str
+
+    @classmethod
+    def installed(cls) -> "Code":
+        package = Path(__file__).parents[1]
+        files = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".tsv", ".html"))
+        looks = [p for p in files if p.parent.name == "plots" or p.stem == "report"]
+        versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+        return cls(
+            versions,
+            digest(versions, [checksum(p) for p in files if p not in looks]),
+            digest(version("matplotlib"), [checksum(p) for p in looks]),
+        )
+
+
 def notebook_path(stage: str, own: Path | None = None) -> Path:
     path = (own or shipped("notebooks")) / f"{stage}.ipynb"
     if not path.is_file():
@@ -45,7 +67,7 @@ def is_edited(notebook: Path) -> bool:
     return _cells(notebook) != _cells(notebook_path(notebook.stem))
 
 
-def plan_run(parameters: Parameters) -> Folder:
+def plan_run(parameters: Parameters, code: Code | None = None) -> Folder:
     settings = parameters.model_dump(mode="json")
     specs = {"data": parameters.data, "independent": parameters.independent}
     inputs = {
@@ -59,27 +81,26 @@ def plan_run(parameters: Parameters) -> Folder:
         for stage, keys in STAGES[parameters.data.kind].items()
     }
     header = {"name": parameters.title, "parameters": settings, "seed": parameters.seed, "inputs": inputs}
-    return _folder(parameters.out / safe_name(parameters.title), stages, header)
+    return _folder(parameters.out / safe_name(parameters.title), stages, header, code)
 
 
-def plan_summary(runs: list[Path], path: Path) -> Folder:
+def plan_summary(runs: list[Path], path: Path, code: Code | None = None) -> Folder:
     records = [(run.name, read_record(run).get("files")) for run in runs]
     return _folder(
-        path, {SUMMARY: [_cells(notebook_path(SUMMARY)), records]}, {"name": f"{path.parent.name} sweep"}
+        path,
+        {SUMMARY: [_cells(notebook_path(SUMMARY)), records]},
+        {"name": f"{path.parent.name} sweep"},
+        code,
     )
 
 
-def _folder(path: Path, stages: dict[str, list], header: dict) -> Folder:
-    """Figures are drawn from stored tables by the last stage, so a change of style redoes that alone."""
-    package = Path(__file__).parents[1]
-    code = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".tsv", ".html"))
-    looks = [p for p in code if p.parent.name == "plots" or p.stem == "report"]
-    versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
-    fingerprint, plan = digest(versions, [checksum(p) for p in code if p not in looks]), {}
+def _folder(path: Path, stages: dict[str, list], header: dict, code: Code | None) -> Folder:
+    code = code or Code.installed()
+    fingerprint, plan = code.analysis, {}
     for stage, needs in stages.items():
         fingerprint = plan[stage] = digest(fingerprint, needs)
-    plan[REPORT] = digest(fingerprint, header["name"], version("matplotlib"), [checksum(p) for p in looks])
-    return Folder(path, plan, header | {"versions": versions})
+    plan[REPORT] = digest(fingerprint, header["name"], code.looks)
+    return Folder(path, plan, header | {"versions": code.versions})
 
 
 def _cells(notebook: Path) -> list[str]:

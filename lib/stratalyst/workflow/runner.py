@@ -11,7 +11,7 @@ from stratalyst.errors import InputError
 from stratalyst.workflow.folder import KEPT, Folder, read_record
 from stratalyst.workflow.kernel import Kernel, StageError
 from stratalyst.workflow.parameters import Parameters
-from stratalyst.workflow.plan import REPORT, is_edited, notebook_path, plan_run, plan_summary
+from stratalyst.workflow.plan import REPORT, Code, is_edited, notebook_path, plan_run, plan_summary
 
 
 class Runner:
@@ -19,6 +19,8 @@ class Runner:
 
     def __init__(self, say: Callable[[str], None]) -> None:
         self._say, self._kernel = say, Kernel()
+        # An edit during a sweep does not reach the kernel, so it must not reach the record either.
+        self._code = Code.installed()
 
     def __enter__(self) -> Self:
         return self
@@ -27,13 +29,14 @@ class Runner:
         self._kernel.stop()
 
     def study(self, parameters: Parameters) -> Path:
-        given = parameters.model_dump(
-            mode="json"
-        )  # All of them, so none left in a notebook's own cell counts.
-        return self._run(plan_run(parameters), given, parameters.notebooks)
+        # All of them, so none left in a notebook's own cell counts.
+        given = parameters.model_dump(mode="json")
+        return self._run(plan_run(parameters, self._code), given, parameters.notebooks)
 
     def summary(self, runs: list[Path], path: Path) -> Path:
-        return self._run(plan_summary(runs, path), {"runs": list(map(str, runs)), "folder": str(path)}, None)
+        return self._run(
+            plan_summary(runs, path, self._code), {"runs": list(map(str, runs)), "folder": str(path)}, None
+        )
 
     def _run(self, folder: Folder, given: dict[str, Any], notebooks: Path | None) -> Path:
         read_record(folder.path)  # A newer format is refused before anything is touched.
