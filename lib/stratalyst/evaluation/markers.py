@@ -1,5 +1,7 @@
 """The genes that mark each subtype: ensemble selection on the smoothed profiles."""
 
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -30,31 +32,38 @@ def subtype_markers(
     unsmoothed. Markers describe the cohort that they came from, and carry no p-value.
     """
     X = mutations.loc[subtypes.index[subtypes > 0]].sort_index()
-    labels, carriers = subtypes.loc[X.index].to_numpy(), X.sum()
-    profiles = pd.DataFrame(space.embed(X)[0][:, : len(space.network.genes)], X.index, space.network.genes)
-    outside = X[np.setdiff1d(space.drivers, profiles.columns)] * space.reference[-1]
-    profiles = pd.concat([profiles, outside], axis=1)
-    profiles = profiles.loc[:, carriers.reindex(profiles.columns, fill_value=0) >= min(2, carriers.max())]
-    values = (profiles - profiles.mean()) / np.sqrt(profiles.var().sum())
+    labels, (candidates, values) = subtypes.loc[X.index].to_numpy(), _profiles(space, X)
     tables = []
     for subtype in progress(
         [label for label in np.unique(labels) if 1 < np.sum(labels == label) < len(X) - 1], "Markers"
     ):
         own = labels == subtype
-        rankings = _rankings(values.to_numpy(), own, random_state, n_jobs)
+        rankings = _rankings(values, own, random_state, n_jobs)
         best = np.argsort(rank_by(rankings.sum(axis=0)))[:n_markers]
-        genes = profiles.columns[best]
+        genes = candidates[best]
         table = {
             "subtype": subtype,
             "gene": genes,
             "rank": np.arange(1, len(best) + 1),
             "selection_frequency": (rankings[:, best] <= n_markers).mean(axis=0),
-            "direction": np.where(values.loc[own, genes].mean() > 0, "higher", "lower"),
+            "direction": np.where(values[:, best][own].mean(axis=0) > 0, "higher", "lower"),
             "mutated_in_subtype": X.loc[own, genes].mean().to_numpy(),
             "mutated_in_others": X.loc[~own, genes].mean().to_numpy(),
         }
         tables.append(pd.DataFrame(table))
     return pd.concat(tables, ignore_index=True)
+
+
+def _profiles(space: NetworkSpace, X: pd.DataFrame) -> tuple[pd.Index, np.ndarray]:
+    """The genes that compete, and their profiles, centred and scaled together to a total variance of 1."""
+    carriers, outside = X.sum(), np.setdiff1d(space.drivers, space.network.genes)
+    common = carriers.index[carriers >= min(2, carriers.max())]
+    inside, outside = pd.Index(space.network.genes).isin(common), outside[pd.Index(outside).isin(common)]
+    values = replace(space, drivers=outside).embed(X)[0][:, np.flatnonzero([*inside, *[True] * len(outside)])]
+    values[:, inside.sum() :] *= space.reference[-1]
+    values -= values.mean(axis=0, dtype=float)
+    values /= np.sqrt(np.einsum("ij,ij", values, values, dtype=float) / (len(X) - 1))
+    return pd.Index([*space.network.genes[inside].tolist(), *outside.tolist()]), values
 
 
 def _rankings(values: np.ndarray, own: np.ndarray, seed: int, n_jobs: int | None) -> np.ndarray:

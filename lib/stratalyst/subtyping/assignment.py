@@ -14,6 +14,7 @@ from stratalyst.subtyping.network import GeneNetwork
 from stratalyst.subtyping.propagation import smooth
 
 MAX_BURDEN_RATIO = 4
+_BLOCK = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,7 @@ class PlainSpace:
                     f"{len(missing)} of the training columns are missing, such as {missing[0]!r}."
                 )
             X = X.reindex(columns=self.columns, fill_value=0)
-        values = np.asarray(X, dtype=float)
+        values = np.asarray(X, dtype=float, order="C")
         if not np.isfinite(values).all():
             raise InputError("The data holds missing or infinite values.")
         return values, np.ones(len(values), bool)
@@ -86,7 +87,8 @@ class Rule:
         return cls(2 * prototypes, -(prototypes**2).sum(axis=1), labels)
 
     def closeness(self, points: np.ndarray) -> np.ndarray:
-        return points @ self.weights.T + self.offsets
+        blocks = np.split(points, range(_BLOCK, len(points), _BLOCK))  # The product copies each to float64.
+        return np.vstack([block @ self.weights.T for block in blocks]) + self.offsets
 
     def apply(self, points: np.ndarray) -> np.ndarray:
         return self.labels[self.closeness(points).argmax(axis=1)]

@@ -36,8 +36,9 @@ def canonical(X: Any) -> tuple[Any, np.ndarray]:
     if len(X) > MAX_PATIENTS:
         raise InputError(f"The cohort has {len(X):,} patients; the limit is {MAX_PATIENTS:,}.")
     if isinstance(X, pd.DataFrame):
-        rows = order_by_name(X.index, "patient")
-        return X.iloc[rows, order_by_name(X.columns, "column")], rows
+        rows, columns = order_by_name(X.index, "patient"), order_by_name(X.columns, "column")
+        in_order = (np.diff(rows) > 0).all() and (np.diff(columns) > 0).all()
+        return (X if in_order else X.iloc[rows, columns]), rows
     X = np.asarray(X)
     if X.ndim != 2:
         raise InputError(f"The data must be a table of rows and columns, not of shape {X.shape}.")
@@ -51,9 +52,8 @@ def binary(mutations: pd.DataFrame) -> np.ndarray:
         raise InputError("Mutations must be a DataFrame of patients by genes, so that genes have names.")
     values = mutations.to_numpy()
     mutated = values == 1
-    wrong = ~mutated & (values != 0)
-    if wrong.any():
-        row, column = np.argwhere(wrong)[0]
+    if np.count_nonzero(mutated) != np.count_nonzero(values != 0):
+        row, column = np.argwhere(~mutated & (values != 0))[0]
         raise InputError(
             f"Mutations must be 0 or 1, but patient {mutations.index[row]} has "
             f"{values[row, column]} for {mutations.columns[column]}."

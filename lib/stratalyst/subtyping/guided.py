@@ -54,7 +54,7 @@ class GuidedSearch:
         self._subtype_model = RiskModel([np.eye(self._k)[nbs.labels_[self.placed]]], [(0.05, 0.2)])
 
         self._centre = real.mean(axis=0, dtype=float).astype(np.float32)
-        centred = real - self._centre
+        centred = np.subtract(real, self._centre, out=real)
         axes = randomized_svd(centred[:, :n_genes], min(N_COMPONENTS, self._n - 1), n_iter=4, random_state=0)[
             2
         ]

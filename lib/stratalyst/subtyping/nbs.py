@@ -100,7 +100,7 @@ class NBS(ClusterMixin, BaseEstimator):
         )
         profiles, reference = smooth(matrix, kernel)
         with one_blas_thread():
-            rule = centroid_rule(profiles[drawn], labels[drawn])
+            rule = centroid_rule(profiles if drawn.all() else profiles[drawn], labels[drawn])
             labels[~drawn] = rule.apply(profiles[~drawn])
             temperature = rule.temperature(left_out_closeness(rule, profiles, labels), labels)
 
