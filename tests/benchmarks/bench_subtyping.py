@@ -3,15 +3,20 @@
 python tests/benchmarks/bench_subtyping.py [PART ...]
 """
 
+import os
 import resource
 import subprocess
 import sys
+import tempfile
 import time
 import warnings
+from contextlib import suppress
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+import psutil
 from distributed import LocalCluster
 from joblib import Parallel, delayed
 from lifelines.statistics import multivariate_logrank_test
@@ -175,12 +180,33 @@ def growth():
 
 
 def large():
-    network = nx.barabasi_albert_graph(19_000, 27, seed=0)
-    X, _ = patients_on(network, 3500, np.random.default_rng(0))
-    seconds = timed(st.NBS(network, 4, 10, random_state=0).fit, X)
+    """A whole run from the command line. Memory does not follow the number of rounds or steps, so they are few."""
+    network = nx.relabel_nodes(nx.barabasi_albert_graph(19_000, 27, seed=0), "G{}".format)
+    X, y = patients_on(network, 3500, np.random.default_rng(0))
+    with tempfile.TemporaryDirectory() as scratch:
+        home, (patients, genes), most = Path(scratch), np.nonzero(X.to_numpy()), 0
+        pd.DataFrame({"patient": patients, "gene": X.columns[genes]}).to_csv(home / "calls.csv", index=False)
+        y.to_csv(home / "clinical.csv", index_label="patient")
+        nx.write_edgelist(network, home / "edges.tsv", delimiter="\t", data=False)
+        (home / "study.yaml").write_text(
+            "data: {mutations: calls.csv, survival: clinical.csv, network: edges.tsv, gene_aliases: false}\n"
+            "nbs: {n_rounds: 12}\nwgan: {n_steps: 50}\n"
+        )
+        words, started = (
+            [Path(sys.executable).parent / "stratalyst", "run", "study.yaml"],
+            time.perf_counter(),
+        )
+        options = {"cwd": home, "env": os.environ | {"STRATALYST_CACHE": scratch}}
+        with psutil.Popen(words, **options, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as running:
+            while running.poll() is None:
+                with suppress(psutil.Error):
+                    most = max(most, sum(p.memory_info().rss for p in (running, *running.children(True))))
+                time.sleep(0.05)
+    assert running.returncode == 0
     print(
-        f"19,000 genes, {len(network.edges):,} edges, 3,500 patients, set-up and 10 rounds: {seconds:.0f} s, {peak()}"
+        f"19,000 genes, {len(network.edges):,} edges, 3,500 patients: {time.perf_counter() - started:.0f} s"
     )
+    print(f"peak of all its processes: {most / 2**30:.2f} GB")
 
 
 PARTS = {part.__name__: part for part in (set_up, rounds, steps, cluster, growth, large)}
