@@ -9,7 +9,7 @@ run: $(INSTALLED)  ## The two simulated demos, offline
 
 test: lint  ## Lint, types, pytest, and the notebooks under nbval
 	$(BIN)/pytest -n 2 --dist loadgroup
-	rm -rf notebooks/results
+	rm -rf notebooks/results notebooks/.stratalyst-study.json
 	$(BIN)/pytest --nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg -W default notebooks
 
 lint: $(INSTALLED)
@@ -23,7 +23,7 @@ notebooks: $(INSTALLED)  ## Refresh the committed demo outputs
 figures: $(INSTALLED)  ## Remake figures/ from the real cohorts; analyses that are up to date are not rerun
 	$(BIN)/python scripts/make_figures.py
 
-docs: $(INSTALLED)  ## Rewrite the tables of docs/parameters.md
+docs: $(INSTALLED)  ## Rewrite the tables of docs/parameters.md, and a new study's parameter file
 	$(BIN)/python scripts/write_parameters.py
 
 bench: $(INSTALLED)  ## Every feature's speed beside its baseline; keep the cores idle

@@ -12,12 +12,13 @@ dependencies:
   - joblib>=1.4
   - jupyterlab
   - lifelines>=0.30.3
-  - matplotlib-base>=3.9
+  - matplotlib-base>=3.10
   - networkx>=3.3
   - numba>=0.61
   - numpy>=2.2
   - pandas>=2.2
   - papermill>=2.6
+  - pillow>=9.1
   - pooch
   - pydantic>=2.8
   - python-calamine

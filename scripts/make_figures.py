@@ -5,10 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import pandas as pd
 
-from stratalyst.plots.style import Panel, compose, style
-from stratalyst.plots.survival import intervals
+import stratalyst as st
 from stratalyst.workflow.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -47,24 +47,15 @@ def held_out_comparison() -> None:
             [sys.executable, ROOT / "tests/benchmarks/heldout_catalysis.py", "2", stored], check=True
         )
     table = pd.read_csv(shutil.copyfile(stored, FIGURES / "held_out_comparison.csv"))
-    panels = [
-        Panel(
-            intervals,
-            table[table.method == method],
-            value="gain",
-            label="Gain over NBS",
-            null=0,
-            title=method,
-        )
-        for method in ("screening on SCM", "guided catalysis", "supervised score")
-    ]
-    with style():
-        figure = compose(panels, columns=3, height=2.1)
-        for ax in figure.axes:
-            ax.set(xlim=(min(-0.1, table.low.min() - 0.01), table.high.max() + 0.01))
-            ax.locator_params(axis="x", nbins=3)
-        figure.savefig(FIGURES / "held_out_comparison.png")
-        figure.savefig(FIGURES / "held_out_comparison.pdf", metadata={"CreationDate": None})
+    plt.style.use(st.plots.STYLE)
+    figure, axes = st.plots.panels(3, columns=3, height=2.1)
+    for ax, method in zip(axes, ("screening on SCM", "guided catalysis", "supervised score"), strict=True):
+        rows = table[table.method == method]
+        st.plots.intervals(rows, ax=ax, value="gain", label="Gain over NBS", null=0, title=method)
+        ax.set(xlim=(min(-0.1, table.low.min() - 0.01), table.high.max() + 0.01))
+        ax.locator_params(axis="x", nbins=3)
+    figure.savefig(FIGURES / "held_out_comparison.png")
+    figure.savefig(FIGURES / "held_out_comparison.pdf", metadata={"CreationDate": None})
 
 
 main(["run", *WANTED, "--out", str(RESULTS)], standalone_mode=False)

@@ -21,7 +21,7 @@ def unavailable():
 def named_cohort(unavailable):
     """``named_cohort("ovarian")``: a named cohort, loaded once and shared, so tests must not change it."""
     from stratalyst.data.downloads import DownloadError
-    from stratalyst.data.named import load_cohort
+    from stratalyst.data.load import load_cohort
 
     @cache
     def attempt(name):

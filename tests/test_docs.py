@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import shlex
 import subprocess
 from pathlib import Path
@@ -9,13 +10,13 @@ from pathlib import Path
 import pytest
 import yaml
 from click.testing import CliRunner
+from nbval.plugin import get_sanitize_patterns
 
 import stratalyst as st
 from stratalyst.workflow import runner
 from stratalyst.workflow.cli import main
 from stratalyst.workflow.parameters import Parameters
-from stratalyst.workflow.study import merge, nested, sweep_axes
-from stratalyst.workflow.template import parameter_tables
+from stratalyst.workflow.settings import merge, nested, sweep_axes
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -41,7 +42,13 @@ def test_yaml_examples_are_valid_parameters(page):
         settings.setdefault("data", {"cohort": "demo"})
         for key, values in sweep_axes(settings).items():
             settings = merge(settings, nested(key, values[0]))
-        assert Parameters(**settings).data.kind in ("mutations", "expression")
+        accepted = Parameters(**settings).model_dump(mode="json")
+        for (
+            section,
+            keys,
+        ) in settings.items():  # Each value arrives as it was written, or as a list of that one.
+            for key, value in keys.items() if isinstance(keys, dict) else ():
+                assert accepted[section][key] in (value, [value]), (page, section, key)
 
 
 def test_commands_run(tmp_path, monkeypatch):
@@ -50,9 +57,11 @@ def test_commands_run(tmp_path, monkeypatch):
     calls = st.load_cohort("demo").mutations.stack().loc[lambda value: value > 0].index
     calls.to_frame(name=["Tumor_Sample_Barcode", "Hugo_Symbol"]).to_csv("new.maf", sep="\t", index=False)
     real = runner.Runner.study
-    monkeypatch.setattr(
-        runner.Runner, "study", lambda self, p: real(self, p) if p.data.simulated else runner.plan_run(p).path
-    )
+
+    def study(self, parameters, source):
+        return real(self, parameters, source) if parameters.data.cohort == "demo" else parameters.folder
+
+    monkeypatch.setattr(runner.Runner, "study", study)
     commands = [
         shlex.split(line, comments=True)
         for own in blocks("sh").values()
@@ -69,9 +78,26 @@ def test_commands_run(tmp_path, monkeypatch):
     assert "validation was not run" in (tmp_path / "my_study/results/my_study/report.html").read_text()
 
 
-def test_the_parameter_page_is_current():
-    assert (ROOT / "docs/parameters.md").read_text().endswith(parameter_tables()), "Run `make docs`."
-    assert "|  |\n" not in parameter_tables()
+def test_the_parameter_page_and_a_new_studys_file_are_current():
+    for path, text in runpy.run_path(str(ROOT / "scripts/write_parameters.py"))["pages"]().items():
+        assert path.read_text() == text, "Run `make docs`."
+        assert "|  |\n" not in text
+
+
+def test_nbval_compares_the_numbers_that_are_the_same_on_every_machine():
+    patterns = get_sanitize_patterns((ROOT / "tests/nbval.cfg").read_text())
+
+    def as_compared(text):
+        for pattern, replacement in patterns:
+            text = re.sub(pattern, replacement, text)
+        return text
+
+    for text in [
+        "Patients in the cohort 240",
+        "NBS agrees with the planted subtypes at 0.81.",
+        "AUC is 0.97",
+    ]:
+        assert as_compared(text) != as_compared(re.sub(r"\d(\.?)$", r"5\1", text))
 
 
 @pytest.mark.parametrize(

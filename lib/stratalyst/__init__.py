@@ -1,38 +1,33 @@
 """Cancer subtypes and stable biomarkers, with held-out evidence."""
 
-from importlib import import_module
-from typing import Any
+from stratalyst.lazy import public_names
 
 __version__ = "0.1.0"
 
-# Names load on first use, so that the command line answers at once and torch loads only to train.
-_PUBLIC = {
-    "InputError": "errors",
-    "read_mutations": "data.mutations",
-    "read_survival": "data.survival",
-    "read_network": "data.network",
-    "read_expression": "data.expression",
-    "load_cohort": "data.named",
-    "NBS": "subtyping.nbs",
-    "WGAN": "subtyping.wgan",
-    "CatalysisClustering": "subtyping.catalysis",
-    "scm": "survival.scm",
-    "validate": "evaluation.validation",
-    "save_model": "workflow.model",
-    "load_model": "workflow.model",
-    "SVMRFE": "selection.rfe",
-    "EnsembleRFE": "selection.ensemble",
-    "StableSelector": "selection.stable",
-    "stability_study": "selection.study",
-}
-__all__ = list(_PUBLIC)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _PUBLIC:
-        raise AttributeError(f"module 'stratalyst' has no attribute {name!r}")
-    return getattr(import_module(f"stratalyst.{_PUBLIC[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__all__, __getattr__, __dir__ = public_names(
+    {
+        "errors": ["InputError"],
+        "data.load": ["load_cohort"],
+        "data.mutations": ["read_mutations"],
+        "data.survival": ["read_survival"],
+        "data.network": ["read_network"],
+        "data.expression": ["read_expression"],
+        "subtyping.nbs": ["NBS"],
+        "subtyping.steps": ["propagate", "factorise", "consensus", "consensus_subtypes"],
+        "subtyping.wgan": ["WGAN"],
+        "subtyping.simple_generators": ["IndependentGenes", "Resampler"],
+        "subtyping.catalysis": ["CatalysisClustering"],
+        "survival.scm": ["scm"],
+        "evaluation.validation": ["validate"],
+        "selection.rfe": ["SVMRFE"],
+        "selection.ensemble": ["EnsembleRFE"],
+        "selection.stable": ["StableSelector"],
+        "selection.filters": ["WilcoxonFilter"],
+        "selection.study": ["stability_study"],
+        "storage.models": ["save_model", "load_model"],
+        "workflow.study": ["open_study"],
+        "workflow.results": ["open_results"],
+        "storage.runs": ["compare_runs"],
+    },
+    packages=["evaluation", "plots"],
+)

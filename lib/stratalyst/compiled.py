@@ -5,24 +5,26 @@ from functools import partial
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
-
-
-class _MendingCache(FunctionCache):
-    """numba's disk cache, except that a damaged entry is compiled again instead of failing every run."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except Exception:
-            self.flush()
-            return None
 
 
 def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """``numba.njit`` with the project's settings, as a decorator with or without further options."""
     if function is None:
         return partial(compiled, **options)
-    kernel = numba.njit(function, **{"nogil": True, "error_model": "numpy", **options})
-    kernel._cache = _MendingCache(function)
+    options = {"nogil": True, "error_model": "numpy", **options}
+    try:
+        kernel = numba.njit(function, cache=True, **options)
+    except RuntimeError:  # No folder can be written, so each process compiles for itself.
+        return numba.njit(function, **options)
+    compile_or_load = kernel.compile
+
+    def mending(signature: Any) -> Any:
+        """A damaged cache is emptied, where it would otherwise fail every run."""
+        try:
+            return compile_or_load(signature)
+        except Exception:
+            kernel.recompile()
+            return compile_or_load(signature)
+
+    kernel.compile = mending
     return kernel

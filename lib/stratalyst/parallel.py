@@ -1,38 +1,40 @@
-"""The one route for parallel work: joblib, on threads unless the caller has chosen another back end."""
+"""The one route for parallel work: joblib, on this machine's threads or on a Dask cluster."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
+
+from stratalyst.errors import InputError
+from stratalyst.progress import progress
 
 T = TypeVar("T")
 _ATTEMPTS = 5
 
-show_progress: ContextVar[bool] = ContextVar("show_progress", default=False)
+_connection = ExitStack()
 
 
-def progress(items: Iterable[T], label: str | None, total: int | None = None) -> Iterator[T]:
-    """Iterate under a progress bar where bars are switched on, as in a notebook. Nested loops draw none."""
-    if label is None or not show_progress.get():
-        return iter(items)
-    return _under_bar(items, label, total)
-
-
-def _under_bar(items: Iterable[T], label: str, total: int | None) -> Iterator[T]:
-    show_progress.set(False)
+def use_cluster(address: str | None) -> None:
+    """Send all parallel work from here on to a Dask scheduler, or with no address to this machine's cores."""
+    _connection.close()
+    if not address:
+        return
     try:
-        yield from tqdm(items, desc=label, total=total, mininterval=0.5, delay=0.5, ncols=90)
-    finally:
-        show_progress.set(True)
+        from distributed import Client
+
+        _connection.enter_context(Client(address, timeout=20))
+    except ImportError:
+        raise InputError("`scheduler` needs Dask: install stratalyst with its `dask` extra.") from None
+    except OSError as error:
+        raise InputError(f"No Dask scheduler answers at {address}.") from error
+    _connection.enter_context(parallel_config(backend="dask"))
 
 
 @cache
@@ -50,27 +52,19 @@ def one_blas_thread() -> Iterator[None]:
 
 
 @dataclass
-class _Shared:
-    """To Dask this is one small thing, so tasks spread over the workers and do not queue where it lies."""
+class _Inputs:
+    """The arguments that all tasks share.
+
+    Dask does not look inside this class, so it takes it for small, and spreads the tasks over all workers.
+    Told the true size, it would queue them on the worker that holds the data.
+    """
 
     arguments: tuple[Any, ...]
 
 
-def _backend(shared: _Shared, n_jobs: int | None) -> Any:
-    """On a cluster, a back end that has sent ``shared``, which joblib would otherwise resend with each task."""
-    active = get_active_backend()[0]
-    if not hasattr(active, "client"):
-        return None
-    if n_jobs == 1:
-        return "sequential"
-    backend = type(active)(client=active.client)  # Its own `scatter` would hash the data, and copy it to all.
-    backend.data_futures = {id(shared): active.client.scatter(shared, hash=False)}
-    return backend
-
-
-def _call(function: Callable[..., T], task: Any, shared: _Shared) -> T:
+def _call(function: Callable[..., T], task: Any, inputs: _Inputs) -> T:
     with one_blas_thread():
-        return function(task, *shared.arguments)
+        return function(task, *inputs.arguments)
 
 
 def parallel_map(
@@ -85,19 +79,21 @@ def parallel_map(
 
     No task starts once ``go_on()`` is false; those under way are still yielded.
     """
+    backend = "sequential" if n_jobs == 1 else None
+    cluster = None if backend else getattr(get_active_backend()[0], "client", None)
 
     def results() -> Iterator[T]:
-        n_done, held = 0, _Shared(shared)
+        n_done = 0
         for _ in range(_ATTEMPTS):
             try:
-                backend = _backend(held, n_jobs)
+                inputs = cluster.scatter(_Inputs(shared), hash=False) if cluster else _Inputs(shared)
             except OSError:  # A worker died while it was being sent the inputs, or none has started yet.
                 continue
             pool = Parallel(n_jobs, backend, prefer="threads", return_as="generator")
             left = takewhile(lambda _: go_on(), tasks[n_done:])
             # Dask reruns a dead worker's tasks, unless no other worker has their inputs.
             with suppress(CancelledError):
-                for result in pool(delayed(_call)(function, task, held) for task in left):
+                for result in pool(delayed(_call)(function, task, inputs) for task in left):
                     n_done += 1
                     yield result
                 return

@@ -61,7 +61,7 @@ def screening(name, cohort, fits, pools):
     """Each kept catalyst is refitted alone, from scratch and at a thousandth of the tolerance."""
     rows = []
     for nbs, pool in zip(fits, pools, strict=True):
-        prepared = st.CatalysisClustering(nbs, metric="scm").prepare(cohort.mutations, pool, nbs)
+        prepared = st.CatalysisClustering(nbs, metric="scm").prepare(cohort.mutations, pool)
         choice, refit, ids = (
             prepared.choose(cohort.survival),
             prepared.search.refit,
@@ -73,7 +73,7 @@ def screening(name, cohort, fits, pools):
             refit.tolerance = tolerance
             alone = [refit.labelings([np.array([len(ids) + c])])[0] for c in choice.catalysts]
             passed.append(sum(st.scm(pd.Series(x, ids), cohort.survival).average > scores[0] for x in alone))
-        drift = adjusted_rand_score(nbs.labels_[prepared.search.placed], refit.baseline)
+        drift = adjusted_rand_score(prepared.rival.choice.labels, refit.baseline)
         rows.append((*scores, len(choice.catalysts), *passed, np.sum(choice.labels != refit.baseline), drift))
     columns = ["baseline", "catalysis", "kept", "rechecked", "tighter", "reassigned", "baseline_ari"]
     print(name, pd.DataFrame(rows, columns=columns).round(3).to_string(), sep="\n", flush=True)

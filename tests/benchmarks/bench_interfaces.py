@@ -20,13 +20,7 @@ import pandas as pd
 import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.data.simulate_expression import simulate_expression
-from stratalyst.evaluation import cox
-from stratalyst.evaluation.covariates import covariates
-from stratalyst.evaluation.markers import subtype_markers
-from stratalyst.selection.filters import WilcoxonFilter
-from stratalyst.selection.sensitivity import sensitivity
-from stratalyst.selection.shuffled import shuffled_scores
-from stratalyst.workflow.study import shipped
+from stratalyst.workflow.settings import shipped
 
 SCRIPTS = Path(sys.executable).parent
 
@@ -63,10 +57,10 @@ def mutations(home, step, n_patients, n_genes):
         model = st.CatalysisClustering(st.NBS(network, 3, 50), st.WGAN(n_steps=200), random_state=0)
         st.save_model(model.fit(X, y, candidates), home / "model")
     with step("04_evaluation"):
-        checked, clinical = st.validate(model, X, y), covariates(y, None)
-        cox.adjusted_hazards(checked, X.sum(axis=1), clinical)
-        cox.added_concordance(checked, clinical, y)
-        subtype_markers(model.assigner_.space, X, pd.Series(model.labels_ + 1, X.index))
+        checked, clinical = st.validate(model, X, y), st.evaluation.select_covariates(y)
+        st.evaluation.adjusted_hazards(checked, X, clinical)
+        st.evaluation.added_concordance(checked, clinical, y)
+        st.evaluation.subtype_markers(model.subtypes_, X, model)
     with step("assign"):
         st.load_model(home / "model").assign(st.read_mutations(home / "calls.csv"))
 
@@ -83,11 +77,11 @@ def expression(home, step, n_samples, n_genes):
         X, y = st.read_expression(home / "genes.csv"), cohort.labels
     with step("05_efs_stability"):
         methods = {name: st.EnsembleRFE(aggregation=name) for name in ("cla", "cwa")}
-        methods |= {"rfe": st.SVMRFE(), "stable": st.StableSelector(), "wilcoxon": WilcoxonFilter()}
+        methods |= {"rfe": st.SVMRFE(), "stable": st.StableSelector(), "wilcoxon": st.WilcoxonFilter()}
         st.stability_study(methods, X, y, n_subsamples=30)
-        shuffled_scores(methods["stable"], X, y, n_shuffles=19)
+        st.evaluation.shuffled_scores(methods["stable"], X, y, n_shuffles=19)
         varied = {"n_bootstraps": [1, 5, 10, 20, 40, 60], "drop_fractions": [0.1, 0.2, 0.5, 1]}
-        sensitivity(methods["cla"], X, y, n_subsamples=2, **varied)
+        st.evaluation.sensitivity(methods["cla"], X, y, n_subsamples=2, **varied)
 
 
 def in_library(home, job, *size):
@@ -114,7 +108,7 @@ def compare(home, job, *size, sweep=False):
     }
     whole, by_command = command(home, *run)
     table = pd.DataFrame({"library": library, "papermill": notebooks, "command": by_command})
-    table = table.reindex([*stages, "report"])
+    table = table.reindex(stages)
     table.loc["whole run"] = table.library.sum(), table.papermill.sum(), whole
     table.loc["rerun, nothing to do", "command"] = command(home, *run)[0]
     if "assign" in library:

@@ -29,12 +29,13 @@ from threadpoolctl import threadpool_limits
 
 import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
+from stratalyst.parallel import use_cluster
+from stratalyst.subtyping.frames import canonical
 from stratalyst.subtyping.network import GeneNetwork
 from stratalyst.subtyping.simple_generators import IndependentGenes
 from stratalyst.survival.concordance import concordance
 from stratalyst.survival.logrank import logrank
 from stratalyst.survival.outcomes import Outcomes
-from stratalyst.workflow.cluster import use_cluster
 
 
 def timed(function, *arguments, **options):
@@ -102,7 +103,9 @@ def steps():
     _, few, more = (timed(st.WGAN("paper", n_steps=n).fit, X) for n in (1, 1, 6))  # The first imports torch.
     beside("WGAN", timed(generator.fit, X), (more - few) / 5 * 25_000, "the paper's, from 5 steps")
 
-    nbs, pool = st.NBS(cohort.network, 4, 100, random_state=0).fit(X), generator.sample(1000)
+    X = canonical(X)[0]
+    clustering = st.NBS(cohort.network, 4, 100, random_state=0).prepare(X)
+    nbs, pool = clustering.clusterer, generator.sample(1000)
     space = nbs.assigner_.space
     F, added = space.embed(X)[0], space.embed(pool[:5])[0]
     warnings.simplefilter("ignore")
@@ -116,7 +119,7 @@ def steps():
     plain = timed(lambda: [refit(point) for point in added]) / len(added) * 1000
     for metric in ("scm", "risk"):
         model = st.CatalysisClustering(nbs, metric=metric)
-        ours = timed(lambda m=model: m.prepare(X, pool, nbs).choose(y))
+        ours = timed(lambda m=model: m.prepare(X, pool, clustering).choose(y))
         beside(f"1,000 candidates, {metric}", ours, plain, "20 warm NMF steps each, from 5")
 
     def assign_plainly():
@@ -169,10 +172,13 @@ def growth():
         X, y = patients_on(network, n, rng)
         st.NBS(network, 4, 1).fit(X)
         nbs, pool = st.NBS(network, 4, 100, random_state=0), patients_on(network, 1000, rng)[0]
-        seconds.append({"NBS": timed(nbs.fit, X)})
+        started, clustering = time.perf_counter(), nbs.prepare(canonical(X)[0])
+        seconds.append({"NBS": time.perf_counter() - started})
         for metric in ("scm", "risk"):
             model = st.CatalysisClustering(nbs, metric=metric)
-            seconds[-1][metric] = timed(lambda m=model, X=X, y=y, c=pool, f=nbs: m.prepare(X, c, f).choose(y))
+            seconds[-1][metric] = timed(
+                lambda m=model, X=X, y=y, c=pool, f=clustering: m.prepare(X, c, f).choose(y)
+            )
     for step, small in seconds[0].items():
         print(
             f"{step}: {small:.1f} s for 350, {seconds[1][step]:.1f} s for 3,500: {seconds[1][step] / small:.1f}"

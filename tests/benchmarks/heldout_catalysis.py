@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 
 import stratalyst as st
-from stratalyst.evaluation.controls import subtypes, vary
+from stratalyst.evaluation.controls import vary
+from stratalyst.evaluation.folds import held_out_subtypes
 from stratalyst.subtyping.simple_generators import Resampler
 from stratalyst.survival.concordance import Estimate
 
 COHORTS = {"glioma": 3, "uterine": 4, "bladder": 4, "head_neck": 4, "ovarian": 4, "lung": 6}
 METHODS = {
-    "baseline_subtype": "NBS",
+    "nbs_subtype": "NBS",
     "paper": "screening on SCM",
     "subtype": "guided catalysis",
     "resampled": "guided, resampled patients",
@@ -37,8 +38,8 @@ def evaluate(name, repeats):
     for seed in range(repeats):
         result = st.validate(model, cohort.mutations, cohort.survival, n_permutations=0, random_state=seed)
         table = result.held_out
-        table["paper"] = subtypes(vary(result, cohort.mutations, metric="scm"), table)
-        table["resampled"] = subtypes(vary(result, cohort.mutations, generator=Resampler()), table)
+        table["paper"] = held_out_subtypes(vary(result, cohort.mutations, metric="scm"), table)
+        table["resampled"] = held_out_subtypes(vary(result, cohort.mutations, generator=Resampler()), table)
         results.append({method: result.estimate(column) for column, method in METHODS.items()})
         print(name, seed, {method: round(e.value, 3) for method, e in results[-1].items()}, flush=True)
     return {method: mean([result[method] for result in results], sum) for method in METHODS.values()}

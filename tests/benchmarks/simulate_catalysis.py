@@ -10,9 +10,8 @@ from sklearn.metrics import roc_auc_score
 
 import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
-from stratalyst.evaluation.folds import risk_ranks
 from stratalyst.subtyping.simple_generators import Resampler
-from stratalyst.survival.logrank import logrank
+from stratalyst.survival.logrank import logrank, risk_ranks
 from stratalyst.survival.outcomes import Outcomes
 
 

@@ -34,7 +34,7 @@ def test_paths_are_resolved_and_survive_a_round_trip(write, tmp_path, monkeypatc
     assert (resolved.files(), resolved.network) == ([calls, table], "humannet")
     assert DataSpec(**resolved.model_dump(mode="json")) == resolved
     with pytest.raises(st.InputError, match=r"data\.network.*does not exist.*humannet"):
-        DataSpec(cohort="lung", network="humanet").resolve(tmp_path)
+        DataSpec(cohort="lung", network="humanet").resolve(tmp_path).files()
 
 
 def test_implied_neighbours_are_listed(write, tmp_path):

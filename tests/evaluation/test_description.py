@@ -6,16 +6,22 @@ import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.evaluation import markers
 from stratalyst.evaluation.choice_of_k import compare_k
-from stratalyst.evaluation.covariates import characteristics, covariates, describe_covariates, model_terms
+from stratalyst.evaluation.covariates import (
+    characteristics,
+    describe_covariates,
+    model_terms,
+    select_covariates,
+)
 from stratalyst.evaluation.independent import check_independent
-from stratalyst.evaluation.subtypes import number_by_risk
+from stratalyst.evaluation.subtypes import subtype_table
 
 
 @pytest.fixture(scope="module")
 def study(catalysis):
     cohort = simulate_mutations(n_patients=400, n_genes=200, drivers=4)
     X = cohort.mutations[:200]
-    return cohort, X, *number_by_risk(catalysis(cohort, "scm").fit(X, cohort.survival), X, cohort.survival)
+    model = catalysis(cohort, "scm").fit(X, cohort.survival)
+    return cohort, X, subtype_table(model), model.assigner_
 
 
 def test_subtypes_count_up_with_risk_and_the_frozen_model_agrees(study):
@@ -27,11 +33,11 @@ def test_subtypes_count_up_with_risk_and_the_frozen_model_agrees(study):
 
 def test_markers_are_the_planted_modules(study):
     cohort, X, subtypes, frozen = study
-    found = markers.subtype_markers(frozen.space, X, subtypes.subtype, 5)
+    found = markers.subtype_markers(subtypes.subtype, X, frozen, n_markers=5)
     higher = found[found.direction == "higher"]
     assert set(higher.subtype) == {1, 2, 3}
     assert all(row.gene in cohort.planted[f"subtype {row.subtype}"] for row in higher.itertuples())
-    graph = markers.marker_network(markers.marker_homes(found, X, subtypes.subtype), cohort.network)
+    graph = markers.marker_network(found, subtypes.subtype, X, cohort.network)
     assert (
         set(found.gene) <= set(graph)
         and graph.edges
@@ -62,11 +68,11 @@ def test_pac_and_silhouette_favour_the_planted_k(small):
 def test_substages_are_merged_and_the_commonest_level_is_the_reference():
     stages = ["Stage IIIA", "iii", "3b", "IIIC1", "Stage IV", "IA", None]
     survival = pd.DataFrame({"time": 1, "event": True, "Tumour Stage": stages, "Age": np.arange(7.0)})
-    table = covariates(survival, ["tumour stage", "Age"])
+    table = select_covariates(survival, ["tumour stage", "Age"])
     assert table["tumour stage"].fillna("").tolist() == ["III"] * 4 + ["IV", "I", ""]
     assert list(model_terms(table.dropna())) == ["tumour stage I vs III", "tumour stage IV vs III", "Age"]
     with pytest.raises(st.InputError, match="Did you mean 'Age'"):
-        covariates(survival, ["agee"])
+        select_covariates(survival, ["agee"])
 
 
 def test_characteristics_do_not_claim_survival_beyond_follow_up():
@@ -75,7 +81,7 @@ def test_characteristics_do_not_claim_survival_beyond_follow_up():
         pd.Series([1, 1, 1, 1, 2, 2, -1]),
         pd.DataFrame({"sex": ["f", "f", "m", None, "m", "m"]}),
     )
-    table = characteristics(subtypes, pd.Series(range(7)), survival, clinical)
+    table = characteristics(subtypes, pd.DataFrame(np.tri(7)), survival, clinical)
     assert table.loc["3-year survival"].tolist() == ["75%", "100%"]
     assert table.loc["5-year survival"].tolist() == ["not followed", "100%"]
     assert table.loc["sex f"].tolist() == ["2 (67%)", "0 (0%)"] and table.loc["sex missing"].tolist() == [
@@ -89,7 +95,7 @@ def test_default_covariates_survive_a_censored_age_and_skip_a_sparse_stage():
         {"time": 1, "event": True, "age": [*map(str, range(40, 70)), ">89"], "stage": None}
     )
     survival.loc[:2, "stage"] = "II"
-    table = covariates(survival)
+    table = select_covariates(survival)
     assert list(table) == ["age"] and table.age.tolist() == [*range(40, 70), 89]
     assert describe_covariates(table, None).endswith("usable value: stage.")
 
@@ -111,6 +117,6 @@ def test_a_large_cohorts_markers_come_from_samples_that_keep_a_small_subtype(stu
     monkeypatch.setattr(markers, "SAMPLE_SIZE", 80)
     monkeypatch.setattr(st.EnsembleRFE, "fit", lambda self, X, y: sizes.append(len(X)) or fit(self, X, y))
     few = subtypes.subtype.mask((subtypes.subtype == 3) & ((subtypes.subtype == 3).cumsum() > 6), -1)
-    higher = markers.subtype_markers(frozen.space, X, few, 3).query("direction == 'higher'")
+    higher = markers.subtype_markers(few, X, frozen, n_markers=3).query("direction == 'higher'")
     assert set(sizes) == {80} and set(higher.subtype) == {1, 2, 3}
     assert all(row.gene in cohort.planted[f"subtype {row.subtype}"] for row in higher.itertuples())

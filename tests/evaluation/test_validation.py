@@ -10,9 +10,9 @@ from sklearn.base import clone
 import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.evaluation import cox
-from stratalyst.evaluation.controls import controls, shuffle_network
-from stratalyst.evaluation.covariates import covariates
-from stratalyst.evaluation.verdict import verdict
+from stratalyst.evaluation.controls import compare_controls, shuffle_network
+from stratalyst.evaluation.covariates import select_covariates
+from stratalyst.evaluation.verdict import subtyping_verdict
 from stratalyst.subtyping.simple_generators import Resampler
 from stratalyst.survival.logrank import logrank
 
@@ -33,7 +33,7 @@ def test_real_subtypes_are_confirmed(checked):
     assert checked.statistic == pytest.approx(
         multivariate_logrank_test(held.time, held.subtype, held.event).test_statistic
     )
-    assert verdict(checked, "PFI").startswith("The subtypes differ in survival (PFI)")
+    assert subtyping_verdict(checked, "PFI").startswith("The subtypes differ in survival (PFI)")
 
 
 @pytest.mark.parametrize("metric", ["scm", "risk", lambda labels, y: st.scm(labels, y).average])
@@ -66,7 +66,7 @@ def test_the_generator_and_nbs_see_training_patients_only(small, catalysis):
     result = st.validate(catalysis(small, generator=Spy()), small.mutations, small.survival, 3, 0, n_jobs=1)
     folds = result.held_out.fold
     assert seen == [set(folds.index[folds != number]) for number in range(3)]
-    assert seen == [set(fold.prepared.clusterer.consensus_.index) for fold in result.folds]
+    assert seen == [set(fold.prepared.rival.clusterer.consensus_.index) for fold in result.folds]
 
 
 def test_order_and_workers_change_nothing(cohort, catalysis, checked):
@@ -84,11 +84,8 @@ def test_noise_is_not_called_significant(catalysis, metric):
         null = simulate_mutations(n_patients=60, n_genes=100, drivers=1.5, hazard_ratio=1, random_state=seed)
         model = catalysis(null, metric, k=2, n_candidates=25, n_jobs=1)
         valid.append(st.validate(model, null.mutations, null.survival, 2, 19, seed, n_jobs=1).p_value)
-        naive.append(
-            logrank(
-                clone(model).fit_predict(null.mutations, null.survival), null.survival, n_permutations=199
-            ).p_value
-        )
+        subtypes = clone(model).fit(null.mutations, null.survival).subtypes_
+        naive.append(logrank(subtypes, null.survival, n_permutations=199).p_value)
     assert np.sum(np.array(valid) <= 0.05) <= 3 and 0.25 < np.mean(valid) < 0.8
     assert metric != "risk" or np.sum(np.array(naive) <= 0.05) > 3
 
@@ -97,8 +94,8 @@ def test_permutations_stop_once_the_answer_is_no(catalysis):
     null = simulate_mutations(n_patients=80, n_genes=100, hazard_ratio=1)
     result = st.validate(catalysis(null), null.mutations, null.survival, 3, 9999)
     assert np.sum(result.null >= result.statistic - 1e-9) == 20 and len(result.null) < 400
-    assert verdict(result, "OS").startswith("There is no evidence of a difference in survival")
-    assert "no better than NBS" in verdict(result, "OS")
+    assert subtyping_verdict(result, "OS").startswith("There is no evidence of a difference in survival")
+    assert "no better than NBS" in subtyping_verdict(result, "OS")
 
 
 def test_glioma_subtypes_hold_on_new_patients(named_cohort, catalysis):
@@ -113,7 +110,7 @@ def test_a_shuffled_network_keeps_degrees_and_loses_the_subtypes(cohort, checked
     shuffled = shuffle_network(cohort.network, 0)
     assert dict(shuffled.degree) == dict(cohort.network.degree)
     assert len(shuffled.edges & cohort.network.edges) < 0.2 * len(shuffled.edges)
-    table = controls(checked, cohort.mutations).set_index("method")
+    table = compare_controls(checked, cohort.mutations).set_index("method")
     assert len(table) == 7 and table.concordance["catalysis"] == checked.concordance
     assert table.gain["NBS on a shuffled network"] < 0 == table.gain["NBS"]
 
@@ -121,8 +118,8 @@ def test_a_shuffled_network_keeps_degrees_and_loses_the_subtypes(cohort, checked
 def test_hazard_ratios_equal_a_plain_cox_model_on_complete_cases(cohort, checked):
     survival = cohort.survival.assign(age=cohort.survival.age.mask(np.arange(200) < 7))
     burden = cohort.mutations.sum(axis=1)
-    found = cox.adjusted_hazards(checked, burden, covariates(survival))
-    table = survival.assign(subtype=checked.held_out.subtype + 1, burden=np.log2(burden + 1)).dropna()
+    found = cox.adjusted_hazards(checked, cohort.mutations, select_covariates(survival))
+    table = survival.assign(subtype=checked.held_out.subtype, burden=np.log2(burden + 1)).dropna()
     commonest = {name: table[name].mode()[0] for name in ("subtype", "stage")}
     table = pd.get_dummies(table, columns=list(commonest)).drop(
         columns=[f"{n}_{v}" for n, v in commonest.items()]
@@ -138,12 +135,12 @@ def test_hazards_that_cross_are_named(cohort, checked):
     extreme = pd.DataFrame(
         {"early or late": ((time < time.quantile(0.25)) | (time > time.quantile(0.75))) * 1.0}
     )
-    found = cox.adjusted_hazards(checked, cohort.mutations.sum(axis=1), extreme)
+    found = cox.adjusted_hazards(checked, cohort.mutations, extreme)
     assert "not proportional for" in found.describe() and found.describe().endswith("early or late.")
 
 
 def test_subtypes_add_to_age_and_stage_but_not_to_the_truth(cohort, checked):
-    clinical = covariates(cohort.survival)
+    clinical = select_covariates(cohort.survival)
     assert cox.describe_added(cox.added_concordance(checked, clinical, cohort.survival)).startswith(
         "The subtypes add"
     )
@@ -151,21 +148,21 @@ def test_subtypes_add_to_age_and_stage_but_not_to_the_truth(cohort, checked):
     assert cox.describe_added(informed).startswith("There is no evidence")
     sparse = clinical.assign(age=clinical.age[:3])
     assert "too few" in cox.describe_added(cox.added_concordance(checked, sparse, cohort.survival))
-    assert "cannot support" in cox.adjusted_hazards(checked, cohort.mutations.sum(axis=1), sparse).describe()
+    assert "cannot support" in cox.adjusted_hazards(checked, cohort.mutations, sparse).describe()
 
 
 def test_the_verdict_claims_no_more_than_was_tested(checked):
-    beaten = replace(checked, held_out=checked.held_out.assign(baseline_subtype=0))
-    assert "Catalysis is better than NBS" in verdict(beaten, "OS")
-    assert "no better than NBS" in verdict(replace(beaten, null=np.full(20, np.inf)), "OS")
-    assert "was not tested" in verdict(replace(beaten, null=np.zeros(5)), "OS")
-    assert "too few to compare" in verdict(replace(beaten, held_out=beaten.held_out[:18]), "OS")
+    beaten = replace(checked, held_out=checked.held_out.assign(nbs_subtype=1))
+    assert "Catalysis is better than NBS" in subtyping_verdict(beaten, "OS")
+    assert "no better than NBS" in subtyping_verdict(replace(beaten, null=np.full(20, np.inf)), "OS")
+    assert "was not tested" in subtyping_verdict(replace(beaten, null=np.zeros(5)), "OS")
+    assert "too few to compare" in subtyping_verdict(replace(beaten, held_out=beaten.held_out[:18]), "OS")
 
 
 def test_a_fold_that_cannot_fill_k_subtypes_uses_fewer(catalysis):
     few = simulate_mutations(n_patients=45, n_genes=200, drivers=5)
     result = st.validate(catalysis(few, k=6), few.mutations, few.survival, 3, 0)
     assert (
-        all(fold.prepared.clusterer.n_clusters < 6 for fold in result.folds)
+        all(fold.prepared.rival.clusterer.n_clusters < 6 for fold in result.folds)
         and (result.held_out.subtype >= 0).all()
     )

@@ -2,21 +2,17 @@
 
 from itertools import combinations
 
+import matplotlib as mpl
+import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_hex
 from matplotlib.text import Text
 
-from stratalyst.evaluation import markers
-from stratalyst.evaluation.subtypes import consensus_map, contingency
-from stratalyst.plots import subtypes as subtype_plots
-from stratalyst.plots import survival as plots
-from stratalyst.plots.style import Panel, colour, compose, style
-from stratalyst.survival.kaplan_meier import kaplan_meier
-from stratalyst.survival.scm import shuffled_scm
-from stratalyst.workflow.tables import flat
+import stratalyst as st
 
 
 def faults(figure, monkeypatch):
@@ -39,45 +35,52 @@ def faults(figure, monkeypatch):
     return clipped + [(a, b) for (a, one), (b, other) in combinations(level, 2) if one.overlaps(other)]
 
 
-@pytest.mark.parametrize("k", [2, 10])
-def test_subtype_figures_are_legible(small, k, monkeypatch):
+@pytest.mark.parametrize("style", [st.plots.STYLE, "default"], ids=["for print", "matplotlib's own"])
+@pytest.mark.parametrize(("k", "first"), [(2, 0), (10, 1)])
+def test_subtype_figures_are_legible(small, k, first, style, monkeypatch):
+    """Each plot is given the library's results just as they come, with a name that is no valid formula."""
     sizes = [5] * (k - 1) + [125 - 5 * k]
-    labels = pd.Series(np.repeat(np.arange(1, k + 1), sizes), small.mutations.index)
-    X = small.mutations.add_prefix("ENSG00000141510.18|A_VERY_LONG_READTHROUGH-")
-    homes = pd.Series(np.repeat(np.arange(1, k + 1), 8), X.columns[: 8 * k])
-    graph = markers.marker_network(
-        homes, nx.relabel_nodes(small.network, dict(zip(small.mutations, X, strict=True)))
-    )
-    curves, scores = kaplan_meier(labels, small.survival), shuffled_scm(labels, small.survival, n_shuffles=20)
-    shares = pd.DataFrame(np.eye(120), labels.index, labels.index)
-    counts = contingency(pd.DataFrame({"subtype": labels, "nbs_subtype": labels}))
-    figures = [
-        ([Panel(plots.kaplan_meier, curves, title="Catalysis (in-sample)")] * 2, {"height": 2.4 + 0.12 * k}),
-        ([Panel(plots.angle_diagram, curves)] * 2 + [Panel(plots.scm_bars, scores)] * 2, {}),
-        ([Panel(subtype_plots.contingency, flat(counts))], {"width": "single"}),
-        (
-            [Panel(subtype_plots.consensus, flat(consensus_map(shares, labels)))],
-            {"width": "single", "height": 3},
-        ),
-        (
-            [Panel(subtype_plots.oncoplot, flat(markers.oncoplot_table(homes, X, labels)))],
-            {"height": 0.8 + 0.84 * k},
-        ),
-        (
-            [Panel(subtype_plots.subnetwork, markers.network_table(graph))],
-            {"height": max(4.2, 0.056 * len(graph))},
-        ),
+    labels = pd.Series(np.repeat(np.arange(first, first + k), sizes), small.mutations.index, name="subtype")
+    X, y = small.mutations.add_prefix("$\\x$ENSG00000141510.18|A_VERY_LONG_READTHROUGH-"), small.survival
+    markers = pd.DataFrame({"gene": X.columns[: 8 * k]})
+    network = nx.relabel_nodes(small.network, dict(zip(small.mutations, X, strict=True)))
+    plt.style.use(style)
+    before = dict(mpl.rcParams)
+    drawn = [
+        st.plots.kaplan_meier(labels, y, title="Catalysis (in-sample)"),
+        st.plots.angle_diagram(labels, y),
+        st.plots.scm_bars(st.evaluation.shuffled_scm(labels, y, n_shuffles=20)),
+        st.plots.contingency(labels.rename("nbs_subtype"), labels),
+        st.plots.consensus(pd.DataFrame(np.eye(120), labels.index, labels.index), labels),
+        st.plots.oncoplot(markers, labels, X),
+        st.plots.subnetwork(st.evaluation.marker_network(markers, labels, X, network)),
     ]
-    with style():
-        for panels, layout in figures:
-            assert faults(compose(panels, **layout), monkeypatch) == [], panels[0].plot.__name__
+    assert [faults(ax.figure, monkeypatch) for ax in drawn] == [[]] * len(drawn)
+    assert dict(mpl.rcParams) == before
+
+
+@pytest.mark.parametrize("metric", ["scm", "risk"])
+def test_the_pictures_of_the_three_stages_are_legible(small, catalysis, metric, monkeypatch):
+    candidates = st.Resampler(0).fit(small.mutations).sample(60)
+    model = catalysis(small, metric, k=8).fit(small.mutations, small.survival, candidates)
+    points = st.evaluation.catalysis_map(model, small.mutations, candidates)
+    assert (points.kind == "catalyst").sum() == len(model.catalysts_)
+    assert points.moved.sum() == (model.labels_ != model.baseline_labels_).sum() > 0
+    for ax in (st.plots.candidates(points), st.plots.screening(model.screening_), st.plots.catalysts(points)):
+        assert faults(ax.figure, monkeypatch) == []
 
 
 def test_numbers_at_risk_are_those_still_followed(small):
-    with style():
-        figure = compose([Panel(plots.kaplan_meier, kaplan_meier(small.reference, small.survival))])
-    (ax,) = figure.axes
+    ax = st.plots.kaplan_meier(small.reference, small.survival)
     shown = [int(text.get_text()) for text in ax.texts if text.get_ha() == "center"]
     times = small.survival.time.groupby(small.reference)
     assert shown == [(own >= 365.25 * years).sum() for _, own in times for years in ax.get_xticks()]
-    assert len({colour(subtype) for subtype in range(1, 11)}) == 10
+
+
+def test_a_subtype_keeps_its_colour_and_any_numbering_has_distinct_ones(small):
+    def colours(labels):
+        return [to_hex(line.get_color()) for line in st.plots.kaplan_meier(labels, small.survival).lines[::2]]
+
+    ten = pd.Series(np.arange(120) % 10 + 1, small.survival.index)
+    assert len(set(colours(ten))) == len(set(colours(ten - 1))) == len(set(colours(ten * 10))) == 10
+    assert colours(ten.replace(1, -1)) == colours(ten)[1:]

@@ -35,5 +35,6 @@ def test_with_more_classes_the_direction_names_the_one_that_differs():
 
     values = signature_values(table, X, y)
     up = values[values.gene == "up"]
-    assert list(up.label) == sorted(y) == list(y[up["sample"]])
-    np.testing.assert_allclose(up.value, ((X.up - X.up.median()) / stats.iqr(X.up) * 1.35)[up["sample"]])
+    samples = sorted(X.index, key=lambda sample: (y[sample], str(sample)))
+    assert list(up.label) == sorted(y) and list(up.position) == list(range(1, len(y) + 1))
+    np.testing.assert_allclose(up.value, ((X.up - X.up.median()) / stats.iqr(X.up) * 1.35)[samples])

@@ -3,7 +3,7 @@ import pytest
 from stratalyst import StableSelector, stability_study
 from stratalyst.data.simulate_expression import simulate_expression
 from stratalyst.selection.shuffled import shuffled_scores
-from stratalyst.selection.verdict import verdict
+from stratalyst.selection.verdict import signature_verdict
 
 
 @pytest.mark.parametrize(
@@ -15,5 +15,5 @@ def test_the_verdict_follows_the_truth(n_planted, opening, outlook):
     data = cohort.expression, cohort.labels
     study = stability_study({"stable": StableSelector()}, *data, n_subsamples=30, fractions=[0.05])
     shuffled = shuffled_scores(StableSelector(), *data, fraction=0.05, n_shuffles=19)
-    text = " ".join(verdict(study.summary, shuffled, "stable", 0.05))
+    text = signature_verdict(study, shuffled, "stable", 0.05)
     assert text.startswith(opening) and outlook in text

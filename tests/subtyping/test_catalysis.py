@@ -48,7 +48,7 @@ def test_every_catalyst_meets_the_definition_alone(vague, catalysis):
 
 def test_the_refit_solves_its_stated_objective_and_the_baseline_is_at_rest(vague, catalysis):
     prepared = catalysis(vague, "scm").prepare(vague.mutations)
-    refit, consensus = prepared.search.refit, prepared.clusterer.labels_
+    refit, consensus = prepared.search.refit, prepared.rival.clusterer.labels_
     n, member = len(consensus), np.eye(3)[consensus]
     Z, H = refit.points[: n + 10].astype(float), np.vstack([member, np.zeros((10, 3))])
     for _ in range(400):  # The same minimisation, plainly, over genes.
@@ -73,6 +73,7 @@ def test_a_refit_with_no_minimum_is_given_up_early_and_changes_nothing(monkeypat
     monkeypatch.setattr(anchored, "_RUNAWAY", np.inf)
     assert refit.labelings([np.arange(40, 100)])[0].tolist() == refit.baseline.tolist()
     assert 2 * early < len(steps) - early == anchored._MAX_STEPS
+    assert refit.rule(np.arange(40, 100)).apply(patients).tolist() == refit.baseline.tolist()
 
 
 @pytest.mark.parametrize("metric", ["scm", "logrank", "risk"])
@@ -149,17 +150,31 @@ def test_a_metric_of_ones_own_sees_rows_in_the_given_order(cloud, framed):
     assert (model.baseline_labels_.tolist(), list(cloud[1])) in seen
 
 
-@pytest.mark.parametrize("clusterer", [KMeans(2), DBSCAN(0.6)])
+@pytest.mark.parametrize("clusterer", [KMeans(3), AgglomerativeClustering(2)])
 def test_the_search_cannot_win_by_shrinking_a_cluster(cloud, clusterer):
+    """The metric rewards exactly that, and without the floor the search does it."""
+
     def lopsided(labels, _):
         return -np.bincount(labels[labels >= 0]).min()
 
+    kept = {}
+    for floor in (0, 0.85):
+        options = {"n_candidates": 150, "size_floor": floor, "random_state": 0}
+        model = st.CatalysisClustering(clusterer, KernelDensity(bandwidth=3), lopsided, **options).fit(
+            cloud[0]
+        )
+        kept[floor] = (np.bincount(model.labels_) / np.bincount(model.baseline_labels_)).min()
+        assert len(model.catalysts_)
+    assert kept[0] < 0.85 <= kept[0.85] < 1
+
+
+def test_a_clusterer_that_calls_points_noise_keeps_them_unplaced(cloud):
     model = st.CatalysisClustering(
-        clusterer, KernelDensity(), lopsided, n_candidates=80, size_floor=0.95, random_state=0
+        DBSCAN(0.6), KernelDensity(), lambda labels, _: labels.max(), n_candidates=40, random_state=0
     )
     model.fit(cloud[0])
-    before, after = (np.bincount(labels + 1)[1:] for labels in (model.baseline_labels_, model.labels_))
-    assert (after >= 0.95 * before).all()
+    assert (model.labels_ == -1).any() and model.labels_.max() == model.baseline_labels_.max()
+    assert model.subtypes_.tolist() == np.where(model.labels_ < 0, -1, model.labels_ + 1).tolist()
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 
 import stratalyst as st
 from stratalyst.evaluation.fidelity import compare_samples
 from stratalyst.subtyping import wgan
-from stratalyst.subtyping.optimiser import Optimiser
 from stratalyst.subtyping.simple_generators import IndependentGenes, Resampler
 
 
@@ -28,30 +26,15 @@ def test_resumed_training_equals_unbroken_training(small, monkeypatch, preset):
     assert len(saved[0]["history"]) == 3 and all(a.equals(b) for a, b in zip(unbroken, resumed, strict=True))
 
 
-@pytest.mark.parametrize("use_rmsprop", [False, True])
-def test_the_optimisers_step_as_torchs_classes_do(use_rmsprop):
-    ours, theirs = (torch.linspace(-1, 2, 9).requires_grad_() for _ in range(2))
-    optimiser = Optimiser([ours], use_rmsprop)
-    reference = (
-        torch.optim.RMSprop([theirs], 0.1, 0.9)
-        if use_rmsprop
-        else torch.optim.Adam([theirs], 0.1, (0.5, 0.9))
-    )
-    for _ in range(5):
-        optimiser.descend(ours.cos().sum(), 0.1)
-        reference.zero_grad()
-        theirs.cos().sum().backward()
-        reference.step()
-    torch.testing.assert_close(ours, theirs)
-
-
 def test_the_paper_presets_have_the_published_layers_and_clipping(small):
     saved, genes = [], int(small.mutations.any().sum())
     st.WGAN("paper_lung", n_steps=1, random_state=0).fit(small.mutations, on_checkpoint=saved.append)
     matrices = {name: w for name, w in saved[0].items() if name.endswith("weights") and w.ndim == 2}
     shapes = [(1024, 500), (2 * genes, 1024), (1024, genes), (512, 1024), (256, 512), (1, 256)]
     assert [w.shape for w in matrices.values()] == shapes
-    assert max(np.abs(w).max() for name, w in matrices.items() if name.startswith("1.")) <= np.float32(0.01)
+    assert max(np.abs(w).max() for name, w in matrices.items() if name.startswith("critic.")) <= np.float32(
+        0.01
+    )
 
 
 def test_default_samples_resemble_glioma_patients_without_copying(named_cohort):

@@ -119,7 +119,7 @@ def test_concordance_error_matches_its_spread_over_cohorts():
 
 def test_series_are_matched_by_id_and_unplaced_patients_are_not_scored(small):
     labels = small.reference.where(small.reference.index != "P0003", -1)
-    expected = st.scm(labels.drop("P0003").to_numpy(), small.survival.drop("P0003"))
+    expected = st.scm(labels.drop("P0003").to_numpy(), small.survival.drop("P0003").reset_index(drop=True))
     assert st.scm(labels[::-1], small.survival.sample(frac=1, random_state=0)).average == expected.average
 
 

@@ -9,8 +9,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import stratalyst as st
-from stratalyst.parallel import parallel_map
-from stratalyst.workflow.cluster import use_cluster
+from stratalyst.parallel import parallel_map, use_cluster
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"

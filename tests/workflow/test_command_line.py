@@ -19,16 +19,15 @@ import pytest
 from click.testing import CliRunner
 
 from stratalyst.data.simulate import simulate_mutations
-from stratalyst.errors import InputError
 from stratalyst.workflow.cli import main
-from stratalyst.workflow.run import Run
-from stratalyst.workflow.study import shipped
+from stratalyst.workflow.settings import shipped
 
 pytestmark = pytest.mark.xdist_group("runs")
 SCRIPTS = Path(sys.executable).parent
 STUDY = """
 name: "../<script>$a_b^$ {x}"
-data: {mutations: calls.tsv, survival: clinical.tsv, network: edges.tsv, endpoint: PFI, gene_aliases: false}
+data: {mutations: calls.tsv, survival: clinical.tsv, network: edges.tsv, endpoint: PFI, gene_aliases: false,
+  keep: {hiv_status: negative}}
 independent: {mutations: new.tsv, survival: clinical.tsv, gene_aliases: false}
 wgan: {n_steps: 20, n_samples: 60}
 nbs: {n_clusters: 3, n_rounds: 12}
@@ -64,6 +63,8 @@ def study(tmp_path_factory):
     clinical = cohort.survival.rename(index=patients, columns={"time": "PFI.time", "event": "PFI"}).drop(
         "P0007"
     )
+    clinical["surname"], clinical["hiv_status"] = "Roe", "negative"
+    clinical.loc["P0009", "hiv_status"] = "positive"
     clinical.to_csv(home / "clinical.tsv", sep="\t")
     nx.write_edgelist(nx.relabel_nodes(cohort.network, genes), home / "edges.tsv", delimiter="\t", data=False)
     (home / "study.yaml").write_text(STUDY)
@@ -81,14 +82,14 @@ def finished(study):
 
 def test_a_run_writes_its_tables_figures_and_record(finished):
     subtypes = pd.read_csv(finished / "tables/subtypes.csv", dtype={"patient": str}, index_col="patient")
-    assert len(subtypes) == 120 and {"007", "'=CMD()", "P0007"} <= set(subtypes.index)
+    assert len(subtypes) == 118 and {"007", "'=CMD()"} <= set(subtypes.index)
     assert subtypes.subtype["P0005"] == -1 and set(subtypes.subtype) == set(subtypes.nbs_subtype) == {
         -1,
         1,
         2,
         3,
     }
-    assert set(pd.read_csv(finished / "tables/left_out.csv").id) == {"P0005", "P0007"}
+    assert set(pd.read_csv(finished / "tables/left_out.csv").id) == {"P0005", "P0007", "P0009"}
     figures = pd.read_csv(finished / "figures/index.csv").name
     assert {"held_out_survival", "controls", "independent_survival", "choice_of_k", "oncoplot"} <= set(
         figures
@@ -99,7 +100,7 @@ def test_a_run_writes_its_tables_figures_and_record(finished):
         for kind in ("pdf", "svg", "png")
     )
     record = json.loads((finished / "run.json").read_text())
-    assert record["finished"] and len(record["stages"]) == 5 and len(record["inputs"]["data"]) == 3
+    assert record["finished"] and len(record["stages"]) == 4 and len(record["inputs"]["data"]) == 3
 
 
 def test_the_report_opens_with_the_verdict_and_keeps_names_as_text(study, finished):
@@ -119,6 +120,39 @@ def test_the_report_opens_with_the_verdict_and_keeps_names_as_text(study, finish
     )
 
 
+def test_only_the_files_that_the_manual_lists_name_patients_and_none_holds_an_unused_column(finished):
+    texts = {p.relative_to(finished).as_posix(): p.read_bytes() for p in finished.rglob("*") if p.is_file()}
+    texts = {
+        name: re.sub(rb"[A-Za-z0-9+/]{200,}", b"", text)
+        for name, text in texts.items()
+        if name[-4:] not in (".png", ".pdf", ".npz", "xlsx")
+    }
+    naming = {name for name, text in texts.items() if re.search(rb"P0\d{3}|CMD|alert", text)}
+    tables = {f"tables/{name}.csv" for name in ("subtypes", "held_out", "left_out", "independent_subtypes")}
+    assert {name for name in naming if not name.startswith((".stages/", "notebooks/"))} == tables
+    assert b"hiv_status is not negative" in texts["report.html"]
+    assert not [name for name, text in texts.items() if b"Roe" in text]
+
+
+def test_another_parameter_file_does_not_replace_a_finished_run(study, finished, tmp_path):
+    other = STUDY.splitlines()[1] + "\ndata: {cohort: demo_expression}"
+    (tmp_path / "study.yaml").write_text(other)
+    before = (finished / "run.json").read_text()
+    done = stratalyst("run", "study.yaml", "--out", finished.parent, cwd=tmp_path)
+    assert done.returncode == 1 and "finished run of another study" in done.stderr
+    assert (finished / "run.json").read_text() == before and (finished / "model/model.json").exists()
+
+
+def test_a_missing_file_stops_the_command_at_once(tmp_path):
+    (tmp_path / "study.yaml").write_text("data: {mutations: absent.maf}")
+    done = CliRunner().invoke(main, ["run", "demo", str(tmp_path / "study.yaml"), "--out", str(tmp_path)])
+    assert (
+        done.exit_code == 1
+        and "absent.maf does not exist" in done.output
+        and not (tmp_path / "demo").exists()
+    )
+
+
 def test_assign_gives_back_the_runs_subtypes(study, finished):
     done = stratalyst("assign", finished, "calls.tsv", cwd=study)
     assert "research use only" in done.stderr and "Flagged: no mutated gene" in done.stderr
@@ -126,7 +160,11 @@ def test_assign_gives_back_the_runs_subtypes(study, finished):
     found, expected = (
         pd.read_csv(t)[columns] for t in (io.StringIO(done.stdout), finished / "tables/subtypes.csv")
     )
-    pd.testing.assert_frame_equal(found, expected)
+    pd.testing.assert_frame_equal(
+        found[found.patient.isin(expected.patient)].reset_index(drop=True), expected
+    )
+    alone = shutil.copytree(finished / "model", study / "elsewhere")
+    assert stratalyst("assign", alone, "calls.tsv", cwd=study).stdout == done.stdout
     kept = CliRunner().invoke(
         main, ["assign", str(finished), str(study / "new.tsv"), "--out", str(study / "calls.tsv")]
     )
@@ -135,7 +173,7 @@ def test_assign_gives_back_the_runs_subtypes(study, finished):
 
 def test_a_rerun_with_nothing_to_do_does_nothing(study, finished):
     before = (finished / "report.html").stat().st_mtime_ns
-    assert stratalyst("run", "study.yaml", cwd=study).stderr.count("is up to date") == 5
+    assert stratalyst("run", "study.yaml", cwd=study).stderr.count("is up to date") == 4
     assert (finished / "report.html").stat().st_mtime_ns == before
 
 
@@ -187,15 +225,18 @@ def test_a_sweep_goes_on_past_a_failure_and_is_summarised(tmp_path):
     )
 
 
-def test_bare_papermill_works_and_order_is_enforced(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    with pytest.raises(InputError, match=r"Run 01_data_prep\.ipynb first"):
-        Run("03_catalysis", {"study": "demo"})
-    notebook, parameters = shipped("notebooks") / "01_data_prep.ipynb", shipped("params") / "demo.yaml"
+def test_bare_papermill_follows_the_file_that_it_is_given(tmp_path):
     environment = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
-    subprocess.run(
-        [SCRIPTS / "papermill", notebook, "out.ipynb", "-f", parameters], check=True, env=environment
-    )
+
+    def papermill(notebook, *words):
+        command = [SCRIPTS / "papermill", shipped("notebooks") / f"{notebook}.ipynb", "out.ipynb", *words]
+        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+
+    demo = "-f", shipped("params") / "demo.yaml"
+    assert papermill("01_data_prep", *demo).returncode == 0
     assert (tmp_path / "results/demo/tables/account.csv").exists()
-    with pytest.raises(InputError, match=r"Run 02_wgan\.ipynb first"):
-        Run("03_catalysis", {"study": "demo"})
+    assert "run 02_wgan.ipynb first" in papermill("03_catalysis", *demo).stderr
+    assert (
+        "The study lung has no cohort" in papermill("02_wgan", "-f", shipped("params") / "lung.yaml").stderr
+    )
+    assert "Did you mean `wgan`" in papermill("02_wgan", "-y", "wgam: {n_steps: 5}").stderr

@@ -113,10 +113,11 @@ def kept_by(table: pd.DataFrame, keep: Mapping[str, Sequence[Value]], account: A
                     f"`keep`: nobody has {value!r} as {given}. It holds {few(cells, 15)}.{quote}"
                 )
             matching |= found
+        listed = "among those listed" if column.dropna().is_unique else few(wanted)  # They may be ids.
         column = column[chosen]
         account.leave_out(chosen[column.isna()], f"{given} is missing (`keep`)")
         account.leave_out(
-            chosen[column.notna() & ~column.isin(matching)], f"{given} is not {few(wanted)} (`keep`)"
+            chosen[column.notna() & ~column.isin(matching)], f"{given} is not {listed} (`keep`)"
         )
         chosen = chosen[column.isin(matching)]
     if chosen.empty:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 import networkx as nx
 import pandas as pd
@@ -11,12 +12,14 @@ from stratalyst.data.cells import few
 
 @dataclass
 class Account:
-    """What was read, matched and left out."""
+    """What was read, matched and left out. Shown or printed, it names a few patients; ``to_frame`` names none."""
 
     counts: list[tuple[str, int, str]] = field(default_factory=list)
     """In reading order: what was counted, how many, and a detail such as a few of the names."""
     left_out: list[tuple[str, str]] = field(default_factory=list)
     """Each patient or sample that is not clustered or not scored, with the reason."""
+    naming: list[str] = field(default_factory=list)
+    """The counts whose detail names patients or samples."""
 
     def count(self, what: str, n: int, detail: str = "") -> None:
         self.counts.append((what, int(n), detail))
@@ -26,12 +29,22 @@ class Account:
         if len(names):
             self.count(what, len(names), few(names, most))
 
+    def note_patients(self, what: str, ids: Collection[str]) -> None:
+        """As `note`, for the ids of patients or samples."""
+        self.note(what, ids)
+        self.naming.append(what)
+
     def leave_out(self, names: Collection[str], reason: str) -> None:
-        self.note(f"Left out: {reason}", names)
+        self.note_patients(f"Left out: {reason}", names)
         self.left_out += [(name, reason) for name in names]
 
     def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame(self.counts, columns=["what", "count", "detail"])
+        """The counts without anyone's id, fit for a report."""
+        rows = [(what, n, "" if what in self.naming else detail) for what, n, detail in self.counts]
+        return pd.DataFrame(rows, columns=["what", "count", "detail"])
+
+    def left_out_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.left_out, columns=["id", "reason"])
 
     def __repr__(self) -> str:
         return "\n".join(
@@ -39,12 +52,28 @@ class Account:
         )
 
     def _repr_html_(self) -> str:
-        with pd.option_context("display.max_colwidth", None):
-            return self.to_frame().to_html(index=False, border=0, formatters={"count": "{:,}".format})
+        table = Account(self.counts).to_frame()
+        with pd.option_context("display.max_colwidth", None, "display.html.use_mathjax", False):
+            return table.to_html(index=False, border=0, formatters={"count": "{:,}".format})
 
 
-@dataclass
-class MutationCohort:
+@dataclass(kw_only=True, repr=False)
+class Cohort:
+    """Where a cohort came from. It shows as its account."""
+
+    credit: str = ""
+    account: Account = field(default_factory=Account)
+    options: dict[str, Any] = field(default_factory=dict)
+    """The keys of ``data`` with which it was loaded."""
+    inputs: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each of the user's files, as it was read."""
+
+    def __repr__(self) -> str:
+        return repr(self.account)
+
+
+@dataclass(repr=False)
+class MutationCohort(Cohort):
     """Patients with somatic mutations, their outcomes, and a gene network under the same gene names."""
 
     mutations: pd.DataFrame
@@ -57,14 +86,12 @@ class MutationCohort:
     """Published or planted subtypes, by patient."""
     planted: dict[str, list[str]] | None = None
     """In a simulation, the genes of each planted module."""
-    credit: str = ""
-    account: Account = field(default_factory=Account)
-    entrez: dict[str, str] = field(default_factory=dict, repr=False)
+    entrez: dict[str, str] = field(default_factory=dict)
     """The Entrez ids that the mutation file gives its own gene names."""
 
 
-@dataclass
-class ExpressionCohort:
+@dataclass(repr=False)
+class ExpressionCohort(Cohort):
     """Samples with expression values and class labels."""
 
     expression: pd.DataFrame
@@ -77,5 +104,3 @@ class ExpressionCohort:
     """The gene symbol of each column, where columns are probes."""
     planted: list[str] | None = None
     """In a simulation, the genes that differ between the classes."""
-    credit: str = ""
-    account: Account = field(default_factory=Account)

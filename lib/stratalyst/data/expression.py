@@ -10,25 +10,33 @@ import pandas as pd
 from stratalyst.data.cells import is_missing, numbered
 from stratalyst.data.cohort import Account
 from stratalyst.data.genes import note_dates
+from stratalyst.data.in_memory import open_table
+from stratalyst.data.layout import InMemory
 from stratalyst.data.matrix import Matrix, read_matrix
-from stratalyst.data.spec import Options
+from stratalyst.data.spec import Options, reader_options
 from stratalyst.data.tables import Table
 from stratalyst.errors import InputError
 
 GEO_DESCRIPTIONS = {"!Sample_title": "title", "!Sample_source_name_ch1": "source_name"}
 
 
-def read_expression(path: str | Path, **options: Any) -> pd.DataFrame:
+def read_expression(path: str | Path | pd.DataFrame, **options: Any) -> pd.DataFrame:
     """Samples by genes, as they are in the file, with NaN for missing values.
 
-    ``path`` is a CSV, TSV or xlsx table either way round, a GCT file or a GEO series matrix. A gene name
+    ``path`` is a CSV, TSV or xlsx table either way round, a GCT file, a GEO series matrix or a frame. A gene name
     that repeats is numbered. ``options`` are those of a parameter file, such as ``orientation``.
+    `load_cohort` also transforms and subsets.
     """
-    return read_samples_by_genes(Path(path).expanduser(), Options(**options), set(), Account()).values
+    usable = "expression orientation label_column groups decimal sheets"
+    given = reader_options("read_expression", usable, options | {"expression": path})
+    assert given.expression
+    return read_samples_by_genes(given.expression, given, set(), Account()).values
 
 
-def read_samples_by_genes(path: Path, options: Options, known: Collection[str], account: Account) -> Matrix:
-    table = Table(path, "name|description", options.sheets.get("expression"))
+def read_samples_by_genes(
+    path: Path | InMemory, options: Options, known: Collection[str], account: Account
+) -> Matrix:
+    table = open_table(path, "name|description", options.sheets.get("expression"))
     from_geo = any(row[0].startswith("!Sample_") for row in table.preamble)
     if from_geo and not table.head:
         raise InputError(

@@ -115,16 +115,8 @@ class GeneMatcher:
         self._account.note("Old symbols that stand for several genes, left unmatched", ambiguous)
         return found | aliased
 
-    def listed(self, genes: Path | list[str], names: Collection[str]) -> set[str]:
-        """Those of ``names`` that the parameter ``genes`` lists."""
-        if isinstance(genes, Path):
-            table = Table(genes)
-            column = table.find("hugosymbol genesymbol symbol gene genes genename")
-            if column is None:  # With no heading, every cell is a gene: a column, a line or a GMT set.
-                genes = [cell for row in table.all_rows() if not row[0].startswith("#") for cell in row]
-            else:
-                genes = list(table.frame()[column].dropna())
-        wanted = list(dict.fromkeys(filter(None, map(clean, genes))))
+    def listed(self, wanted: list[str], names: Collection[str]) -> set[str]:
+        """Those of ``names`` that are on a `gene_list`."""
         found = self.match(wanted, names)
         if not found:
             raise InputError(
@@ -135,6 +127,18 @@ class GeneMatcher:
         )
         note_dates(wanted, self._account)
         return set(found.values())
+
+
+def gene_list(genes: Path | list[str]) -> list[str]:
+    """The distinct names that the parameter ``genes`` lists."""
+    if isinstance(genes, Path):
+        table = Table(genes)
+        column = table.find("hugosymbol genesymbol symbol gene genes genename")
+        if column is None:  # With no heading, every cell is a gene: a column, a line or a GMT set.
+            genes = [cell for row in table.all_rows() if not row[0].startswith("#") for cell in row]
+        else:
+            genes = list(table.frame()[column].dropna())
+    return list(dict.fromkeys(filter(None, map(clean, genes))))
 
 
 def merge_columns(mutations: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:

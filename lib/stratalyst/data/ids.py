@@ -63,7 +63,7 @@ def one_per_patient(
     further = [sample for own in tumours.values() for sample in own[1:]]
     account.leave_out(further, "a further sample of a patient")
     later = [patient for patient, own in tumours.items() if ranks[own[0]] == _LATER]
-    account.note("Patients with only a metastasis or other later sample", later)
+    account.note_patients("Patients with only a metastasis or other later sample", later)
     return {own[0]: patient for patient, own in tumours.items()}
 
 

@@ -18,6 +18,8 @@ from stratalyst.data.ids import (
     one_per_patient,
     patient_of,
 )
+from stratalyst.data.in_memory import open_table
+from stratalyst.data.layout import InMemory
 from stratalyst.data.spec import Options
 from stratalyst.data.tables import Table, column_named, read_lines
 from stratalyst.errors import InputError
@@ -28,17 +30,19 @@ _NEVER_GUESSED = re.compile(rf"sex|gender|age.*|batch|{'|'.join(_IDS.split())}")
 _SYMBOL = "genesymbol hugosymbol symbol genename gene"
 
 
-def read_labelled(path: Path, options: Options, account: Account) -> tuple[ExpressionCohort, pd.DataFrame]:
+def read_labelled(
+    path: Path | InMemory, options: Options, account: Account
+) -> tuple[ExpressionCohort, pd.DataFrame]:
     """An expression file with each sample's class (NaN for none), and all that is known of the samples."""
     source = options.labels or layout.class_file(path)
-    is_cls = source is not None and ".cls" in [suffix.lower() for suffix in source.suffixes]
+    is_cls = isinstance(source, Path) and ".cls" in [suffix.lower() for suffix in source.suffixes]
     table = None
     if source and not is_cls:
-        table = Table(source, "|".join([_LABEL, *_IDS.split()]), options.sheets.get("labels"))
+        table = open_table(source, "|".join([_LABEL, *_IDS.split()]), options.sheets.get("labels"))
     cells = table.frame(with_header=True).stack().unique() if table else []
     matrix = read_samples_by_genes(path, options, set(map(folded, cells)), account)
     values, info = matrix.values, matrix.sample_info
-    if source and is_cls:
+    if isinstance(source, Path) and is_cls:
         info = info.assign(label=_read_cls(source, len(values)))
         column = _label_column(info, options, source.name)
     elif table:
@@ -103,7 +107,9 @@ def _join(table: Table, samples: pd.Index, options: Options, account: Account) -
         list(used.values()), list(frame[column]), f"The expression samples and {table.name}", "patient_column"
     )
     account.leave_out([sample for sample in samples if used[sample] not in listed], f"not in {table.name}")
-    account.note("Labels that match no sample", frame[column][~ids.isin(list(used.values()))].unique())
+    account.note_patients(
+        "Labels that match no sample", frame[column][~ids.isin(list(used.values()))].unique()
+    )
     used = {sample: form for sample, form in used.items() if form in listed}
     # A patient's label describes the tumour, so it goes to one tumour and not to the normal beside it.
     by_patient = [sample for sample, form in used.items() if len(form) == 12 and patient_of(sample) != sample]
@@ -151,9 +157,9 @@ def _groups(info: pd.DataFrame, labels: pd.Series, options: Options) -> pd.Serie
     return None if patients.is_unique else patients
 
 
-def read_annotation(path: Path, probes: pd.Index, options: Options) -> pd.Series:
+def read_annotation(path: Path | InMemory, probes: pd.Index, options: Options) -> pd.Series:
     """The gene symbol of each probe, or NaN. A probe of several genes has them all, as GEO writes them."""
-    table = Table(path, "|".join([*_SYMBOL.split(), "id|idref|probe(set)?(id)?"]))
+    table = open_table(path, "|".join([*_SYMBOL.split(), "id|idref|probe(set)?(id)?"]))
     frame = table.frame(with_header=table.header[0] in probes)
     wanted = probes.str.casefold()
     ids = max(frame, key=lambda name: frame[name].str.casefold().isin(wanted).sum())

@@ -1,9 +1,25 @@
 """Which files a path stands for: the contents of a folder, and the neighbours that a format implies."""
 
 import re
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from stratalyst.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class InMemory:
+    """A frame or a graph that stands where a path could. It has no neighbours."""
+
+    value: Any = field(repr=False)
+    name: str
+
+    def __str__(self) -> str:
+        return f"<{self.name}>"
+
+    def __deepcopy__(self, memo: Any) -> "InMemory":
+        return self
 
 
 def _first(folder: Path, pattern: str) -> Path | None:
@@ -15,13 +31,15 @@ def _study_calls(folder: Path) -> Path | None:
     return _first(folder, r"data_mutations(_extended)?\.(txt|tsv|maf)")
 
 
-def study_table(path: Path, level: str) -> Path | None:
+def study_table(path: Path | InMemory, level: str) -> Path | None:
     """The "patient" or "sample" table of the cBioPortal study whose folder or mutation file is ``path``."""
+    if isinstance(path, InMemory):
+        return None
     folder = path.parent if path.name.lower().startswith("data_mutations") else path
     return _first(folder, rf"data_clinical_{level}s?\.(txt|tsv)")
 
 
-def sequenced_list(path: Path) -> Path | None:
+def sequenced_list(path: Path | InMemory) -> Path | None:
     """A cBioPortal study's list of the samples that were sequenced."""
     table = study_table(path, "sample")
     return table and _first(table.parent / "case_lists", r"cases_sequenced\.txt")
@@ -53,7 +71,9 @@ def string_info(links: Path) -> Path | None:
     return _first(links.parent, rf"{name[1]}\.protein\.info.*\.txt") if name else None
 
 
-def class_file(expression: Path) -> Path | None:
+def class_file(expression: Path | InMemory) -> Path | None:
     """The CLS file that shares its name with a GCT file."""
+    if isinstance(expression, InMemory):
+        return None
     name = re.fullmatch(r"(.*)\.gct(\.gz)?", expression.name, re.I)
     return _first(expression.parent, re.escape(name[1]) + r"\.cls") if name else None

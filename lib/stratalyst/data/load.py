@@ -1,13 +1,17 @@
-"""From the ``data:`` section of a parameter file to a matched cohort."""
+"""From a name, or from files and frames, to a matched cohort."""
 
-from collections.abc import Collection
+import hashlib
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
 
 import networkx as nx
 import pandas as pd
 
+from stratalyst.checking import checked
 from stratalyst.data import layout, public
-from stratalyst.data.cohort import Account, ExpressionCohort, MutationCohort
+from stratalyst.data.cohort import Account, Cohort, ExpressionCohort, MutationCohort
 from stratalyst.data.labels import read_labelled
 from stratalyst.data.matching import check_events, match_genes, match_patients
 from stratalyst.data.mutations import read_profiles
@@ -17,20 +21,35 @@ from stratalyst.data.spec import DEFAULT_NETWORK, DataSpec
 from stratalyst.data.survival import read_clinical
 from stratalyst.errors import InputError
 
+Loaded = TypeVar("Loaded", bound=Cohort)
+
+
+def load_cohort(name: str | None = None, **data: Any) -> Any:
+    """A cohort by its name, or from your own files or frames, matched and with an ``account`` of how.
+
+    ``data`` takes the keys of a parameter file's ``data`` section. Wherever one names a table, a DataFrame will
+    do, and ``network`` may be a networkx graph::
+
+        st.load_cohort("glioma", endpoint="PFI")
+        st.load_cohort(mutations="calls.maf", survival=frame)
+        st.load_cohort(expression=frame, labels=series)
+
+    A cohort of mutations has ``mutations``, ``survival`` and ``network``; those named are ovarian, lung,
+    uterine, bladder, head_neck, glioma and demo. One of expression has ``expression`` and ``labels``; those
+    named are leukemia, colon, lymphoma, prostate, srbct and demo_expression. Public files download on first use.
+    """
+    if name is not None and (not isinstance(name, str) or data.get("cohort")):
+        raise InputError(
+            "Give one cohort's name, or your own data by keyword, as in mutations= and survival=."
+        )
+    return load_data(checked(DataSpec, data if name is None else data | {"cohort": name}).resolve(Path.cwd()))
+
 
 def load_data(spec: DataSpec) -> MutationCohort | ExpressionCohort:
     """Read, subset and match a cohort. Its ``account`` says what was left out, and why."""
-    if spec.expression:
-        cohort, info = read_labelled(spec.expression, spec, Account())
-        return prepare(cohort, spec, info)
     if spec.kind == "expression":
-        return prepare(public.expression_cohort(str(spec.cohort)), spec)
-    patients = _load_patients(spec, need_outcome=True)
-    check_events(patients)
-    if spec.network or not spec.simulated:
-        source = spec.network or public.own_network(spec.cohort) or DEFAULT_NETWORK
-        patients = replace(patients, network=load_network(source, spec, patients.account))
-    return match_genes(patients, spec)
+        return _recorded(spec, lambda: _load_expression(spec))
+    return _recorded(spec, lambda: _load_mutations(spec))
 
 
 def load_new_patients(spec: DataSpec, genes: Collection[str]) -> MutationCohort:
@@ -40,21 +59,62 @@ def load_new_patients(spec: DataSpec, genes: Collection[str]) -> MutationCohort:
     """
     if spec.kind != "mutations":
         raise InputError("New patients need mutations, and these data are expression.")
-    patients = replace(_load_patients(spec, need_outcome=False), network=nx.Graph())
-    return match_genes(patients, spec, list(genes))
+
+    def load() -> MutationCohort:
+        patients = replace(_load_patients(spec, for_training=False), network=nx.Graph())
+        return match_genes(patients, spec, list(genes))
+
+    return _recorded(spec, load)
 
 
-def _load_patients(spec: DataSpec, need_outcome: bool) -> MutationCohort:
+def _recorded(spec: DataSpec, load: Callable[[], Loaded]) -> Loaded:
+    """The cohort, with its options and the checksums of the very bytes that it was read from."""
+    before = _stamps(spec)
+    cohort = load()
+    for path in before:
+        with path.open("rb") as file:
+            cohort.inputs[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
+    if changed := before.items() ^ _stamps(spec).items():
+        raise InputError(f"{min(changed)[0]} changed while it was being read. Run this again.")
+    cohort.options = spec.model_dump(mode="json")
+    return cohort
+
+
+def _stamps(spec: DataSpec) -> dict[Path, tuple[int, ...]]:
+    states = {path: path.stat() for path in spec.files()}
+    return {
+        path: (state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns)
+        for path, state in states.items()
+    }
+
+
+def _load_expression(spec: DataSpec) -> ExpressionCohort:
+    if spec.expression is None:
+        return prepare(public.expression_cohort(str(spec.cohort)), spec)
+    cohort, info = read_labelled(spec.expression, spec, Account())
+    return prepare(cohort, spec, info)
+
+
+def _load_mutations(spec: DataSpec) -> MutationCohort:
+    patients = _load_patients(spec, for_training=True)
+    check_events(patients)
+    if spec.network or not len(patients.network):
+        source = spec.network or public.own_network(spec.cohort) or DEFAULT_NETWORK
+        patients = replace(patients, network=load_network(source, spec, patients.account))
+    return match_genes(patients, spec)
+
+
+def _load_patients(spec: DataSpec, for_training: bool) -> MutationCohort:
     if spec.mutations is None:
         return match_patients(public.mutation_cohort(spec), spec)
     account = Account()
-    path = spec.survival or layout.study_table(spec.mutations, "patient")
-    if path is None and need_outcome:
+    source = spec.survival or layout.study_table(spec.mutations, "patient")
+    if source is None and for_training:
         raise InputError(
             "Subtyping needs outcomes: set `survival` to a table of patients, times and statuses."
         )
-    clinical = read_clinical(path, spec, account, need_outcome=need_outcome) if path else None
-    mutations, entrez, samples = read_profiles(spec.mutations, spec, clinical, account)
+    clinical = read_clinical(source, spec, account, need_outcome=for_training) if source else None
+    mutations, entrez, samples = read_profiles(spec.mutations, spec, clinical, account, for_training)
     table = clinical.table if clinical else pd.DataFrame(columns=["time", "event"], dtype=float)
     cohort = MutationCohort(mutations, table, nx.Graph(), spec.endpoint, entrez=entrez, account=account)
     return match_patients(cohort, spec, samples)

@@ -9,8 +9,9 @@ import pandas as pd
 from stratalyst.data.cells import few
 from stratalyst.data.clinical import kept_by
 from stratalyst.data.cohort import Account, MutationCohort
-from stratalyst.data.genes import GeneMatcher, merge_columns
+from stratalyst.data.genes import GeneMatcher, gene_list, merge_columns
 from stratalyst.data.ids import check_overlap, folded
+from stratalyst.data.mutations import note_reading
 from stratalyst.data.spec import DataSpec
 from stratalyst.data.survival import with_outcome
 from stratalyst.errors import InputError
@@ -28,7 +29,7 @@ def match_patients(
             mutations.index, clinical.index, "The mutations and the clinical table", "patient_column"
         )
     unsequenced = [name for name in clinical.index if folded(name) not in patients]
-    account.note("Patients of the clinical table who were not sequenced", unsequenced)
+    account.note_patients("Patients of the clinical table who were not sequenced", unsequenced)
     clinical = clinical.drop(unsequenced).rename(index=lambda name: patients[folded(name)])
     table = clinical.reindex(mutations.index)
     if samples is not None:
@@ -71,7 +72,8 @@ def match_genes(
 ) -> MutationCohort:
     """Give the mutations and the network (or a model's genes) the same names, and apply ``genes``."""
     mutations, network, account = cohort.mutations, cohort.network, cohort.account
-    matcher = GeneMatcher(False if spec.simulated else spec.gene_aliases, cohort.entrez, account)
+    aliases = False if cohort.planted else spec.gene_aliases  # Simulated genes have no other names.
+    matcher = GeneMatcher(aliases, cohort.entrez, account)
     targets, owner = (network, "network") if model_genes is None else (model_genes, "model")
     found = matcher.match(list(mutations.columns), targets)
     if model_genes is None and _are_ids(network) and not _are_ids(mutations.columns):
@@ -79,8 +81,12 @@ def match_genes(
         targets = network = nx.relabel_nodes(network, labels)
         found = {name: labels[node] for name, node in found.items()}
     mutations = merge_columns(mutations, found)
+    panel = None
     if spec.genes is not None:
-        mutations = mutations.loc[:, mutations.columns.isin(matcher.listed(spec.genes, mutations.columns))]
+        wanted = gene_list(spec.genes)
+        mutations = mutations.loc[:, mutations.columns.isin(matcher.listed(wanted, mutations.columns))]
+        unrecorded = GeneMatcher(aliases, cohort.entrez, Account())
+        panel = sorted(unrecorded.listed(wanted, [*targets, *mutations.columns]))
 
     inside = mutations.columns.isin(list(targets))
     mutated = mutations.to_numpy().any(axis=1)
@@ -100,7 +106,9 @@ def match_genes(
     _count_genes(mutations, inside, owner, account)
     account.leave_out(mutations.index[~mutated], "no mutation that counts (no subtype)")
     account.leave_out(mutations.index[unplaced], f"no mutated gene in the {owner} (no subtype)")
-    return replace(cohort, mutations=mutations.rename_axis("patient"), network=network)
+    mutations = mutations.rename_axis("patient")
+    note_reading(mutations, spec, panel)
+    return replace(cohort, mutations=mutations, network=network)
 
 
 def _are_ids(names: Collection[str]) -> bool:

@@ -14,9 +14,10 @@ from pydantic import FailFast, TypeAdapter
 from stratalyst.data.cells import clean, decimal_mark, few, is_missing, is_number, key, to_number
 from stratalyst.data.cohort import Account
 from stratalyst.data.ids import PATIENT_COLUMNS, SAMPLE_COLUMNS, folded, patient_of, standard
+from stratalyst.data.in_memory import FrameTable
 from stratalyst.data.limits import LIMITS, check_shape
 from stratalyst.data.spec import Options
-from stratalyst.data.tables import SUMMARY_ROW, Row, Table
+from stratalyst.data.tables import SUMMARY_ROW, Row, Table, cell_text
 from stratalyst.errors import InputError
 
 _SAMPLE_LIKE = re.compile(r"(TCGA|GSM|SRR|GTEX)[-._\d].*|(p|pt|s|pat|sample|patient|case)[-._ ]?\d+", re.I)
@@ -72,6 +73,8 @@ def _genes_in_rows(table: Table, rows: list[str], columns: list[str], known: Col
     corner = key(table.header[0])
     if _GENE_CORNER.fullmatch(corner) or table.gct_sizes:
         return True
+    if isinstance(table, FrameTable):  # As everywhere in this library, a frame's rows are its samples.
+        return False
     shorter, longer = sorted((len(rows), len(columns)))
     if longer >= max(1000, 5 * shorter) and table.head and not set(table.head[0][1:]) <= {"0", "1"}:
         return len(rows) == longer  # Expression has many genes. Mutations may be a small panel.
@@ -153,7 +156,7 @@ def read_matrix(
     numeric = sorted(set(others) - set(side))
     if not numeric:
         raise InputError(f"{table.name} holds no matrix of numbers. Its columns are {few(header, 12)}.")
-    if _holds_values([header[i] for i in numeric]):
+    if _holds_values([header[i] for i in numeric]) and not isinstance(table, FrameTable):
         raise InputError(
             f"{table.name} starts with values ({few(header, 3)}). Add a row of names above them."
         )
@@ -168,6 +171,13 @@ def read_matrix(
     else:
         flip = _genes_in_rows(table, names, columns, known)
     check_shape(*((len(columns), len(names)) if flip else (len(names), len(columns))), table.name)
+
+    if isinstance(table, FrameTable) and table.holds_numbers(numeric):  # No detour through text.
+        described = pd.Index(names).map(lambda name: is_descriptive(name, ["0"])).to_numpy(bool)
+        numbers = table.content.iloc[:, numeric].to_numpy(dtype, copy=True, na_value=np.nan)
+        by_row = table.texts(side).set_axis(names)[~described]
+        by_column = pd.DataFrame(numbers[described].T, columns, pd.Index(names)[described]).map(cell_text)
+        return _assembled(numbers[~described], by_row, by_column.astype(object), flip, table.name, account)
 
     def pick(row: Row) -> Row:
         span = row[numeric[0] : numeric[-1] + 1]
@@ -188,16 +198,27 @@ def read_matrix(
         values[len(kept)] = _numbers(cells, mark, words, columns, f"{table.name}, row {name!r}")
         kept.append(name)
         beside.append([clean(row[i]) for i in side])
-    values = values[: len(kept)]
-    values[np.isinf(values)] = np.nan
-    account.note(
-        "Lines of the matrix that are descriptions, not values", [*(header[i] for i in side), *above]
-    )
     by_row = pd.DataFrame(beside, kept, [header[i] for i in side], object)
     by_column = pd.DataFrame(above, columns, dtype=object)
-    frame = pd.DataFrame(values, kept, columns, copy=False)
+    return _assembled(values[: len(kept)], by_row, by_column, flip, table.name, account)
+
+
+def _assembled(
+    values: np.ndarray,
+    by_row: pd.DataFrame,
+    by_column: pd.DataFrame,
+    flip: bool,
+    source: str,
+    account: Account,
+) -> Matrix:
+    """The matrix from its numbers and the descriptions of its rows and columns."""
+    values[np.isinf(values)] = np.nan
+    account.note(
+        "Lines of the matrix that are descriptions, not values", [*by_row.columns, *by_column.columns]
+    )
+    frame = pd.DataFrame(values, by_row.index, by_column.index, copy=False)
     matrix = Matrix(frame.T, by_column, by_row) if flip else Matrix(frame, by_row, by_column)
-    return _without_repeats(matrix, table.name, account)
+    return _without_repeats(matrix, source, account)
 
 
 def _without_repeats(matrix: Matrix, source: str, account: Account) -> Matrix:
@@ -215,7 +236,7 @@ def _without_repeats(matrix: Matrix, source: str, account: Account) -> Matrix:
     empty = np.isnan(values.to_numpy()).all(axis=1)
     if empty.all():
         raise InputError(f"{source} has no values: every cell is missing.")
-    account.note("Samples that appear twice with the same values", values.index[ids.duplicated()])
+    account.note_patients("Samples that appear twice with the same values", values.index[ids.duplicated()])
     account.leave_out(values.index[empty], "no values in the matrix")
     if (kept := ~empty & ~ids.duplicated()).all():
         return matrix

@@ -1,5 +1,6 @@
 """Somatic mutations, from calls or a matrix, as patients by genes."""
 
+import json
 import re
 import warnings
 from collections import Counter
@@ -17,10 +18,12 @@ from stratalyst.data.clinical import Clinical
 from stratalyst.data.cohort import Account
 from stratalyst.data.genes import merge_columns, note_dates
 from stratalyst.data.ids import PATIENT_COLUMNS, SAMPLE_COLUMNS, folded, one_per_patient, patient_of, standard
+from stratalyst.data.in_memory import open_table
+from stratalyst.data.layout import InMemory
 from stratalyst.data.limits import check_limit, check_shape
 from stratalyst.data.matrix import are_genes, read_matrix
 from stratalyst.data.samples import Samples, read_samples
-from stratalyst.data.spec import Options
+from stratalyst.data.spec import Options, reader_options
 from stratalyst.data.tables import Table
 from stratalyst.data.variants import NO_CLASS, UNKNOWN, counted
 from stratalyst.errors import InputError
@@ -38,37 +41,66 @@ _COLUMNS = {
 _HEADING = re.compile(r"\D*(patient|sample|tumou?r|subject|gene|symbol|mutat)\D*|id|name", re.I)
 
 
-def read_mutations(path: str | Path, **options: Any) -> pd.DataFrame:
+def read_mutations(path: str | Path | pd.DataFrame, **options: Any) -> pd.DataFrame:
     """Patients by genes: 1 where the patient's tumour has a non-silent somatic mutation, else 0.
 
     ``path`` is a MAF, a folder of them, a cBioPortal study, a Xena table, a list of patients and genes, or a
-    0/1 matrix either way round. Normal samples are left out, and each patient has one tumour, a primary if
+    0/1 matrix either way round; or a DataFrame of any of these.
+
+    Normal samples are left out, and each patient has one tumour, a primary if
     there is one. ``options`` are those of a parameter file's ``data`` section, such as ``variant_classes``.
     """
     account = Account()
-    mutations = read_profiles(Path(path).expanduser(), Options(**options), None, account)[0]
+    usable = (
+        "mutations samples sample_column gene_column class_column variant_classes missing_as_unmutated "
+        "orientation decimal sheets"
+    )
+    given = reader_options("read_mutations", usable, options | {"mutations": path})
+    assert given.mutations
+    mutations = read_profiles(given.mutations, given, None, account)[0]
+    note_reading(mutations, given)
     for what, n, detail in account.counts:
         if what == UNKNOWN:
             warnings.warn(f"{what}: {n:,} ({detail}).", stacklevel=2)
     return mutations
 
 
+def note_reading(mutations: pd.DataFrame, options: Options, panel: list[str] | None = None) -> None:
+    """Note on the frame how it was read, so that a model fitted to it reads new patients alike.
+
+    The note is text, since pandas copies a frame's ``attrs`` at every step.
+    """
+    reading = {
+        "variant_classes": options.variant_classes,
+        "gene_aliases": options.gene_aliases,
+        "panel": panel,
+    }
+    mutations.attrs["reading"] = json.dumps(reading)
+
+
 def read_profiles(
-    path: Path, options: Options, clinical: Clinical | None, account: Account
+    path: Path | InMemory,
+    options: Options,
+    clinical: Clinical | None,
+    account: Account,
+    for_training: bool = True,
 ) -> tuple[pd.DataFrame, dict[str, str], pd.DataFrame]:
     """The mutations, the Entrez ids that the file gives its genes, and the sample table by patient."""
     samples = read_samples(path, options, account)
     known = clinical.ids() if clinical else set()
-    files, parts = layout.mutation_files(path), []
+    files: list[Any] = [path] if isinstance(path, InMemory) else layout.mutation_files(path)
+    parts = []
     words = "|".join([*" ".join(_COLUMNS.values()).split(), *_given(options).values()])
     for file in files:
-        table = Table(file, words, options.sheets.get("mutations"))
+        table = open_table(file, words, options.sheets.get("mutations"))
         if (calls := _read_calls(table, options, known)) is not None:
             parts.append(calls)
             check_limit("rows of calls or edges", sum(map(len, parts)), path)
         elif len(files) > 1:
             raise InputError(f"{file} has no columns of samples and genes. Move it out of the folder {path}.")
         else:
+            if for_training and set(map(key, options.variant_classes or [])) - {"all", "nonsilent"}:
+                raise InputError(f"{table.name} is a 0/1 matrix, which has no classes for `variant_classes`.")
             matrix = _read_binary(table, options, known, account)
             chosen = _choose(list(matrix.index), samples, clinical, {}, account)
             matrix = matrix.reindex(list(chosen), fill_value=0).rename(index=chosen)
@@ -161,7 +193,7 @@ def _choose(
     seen = set(map(folded, names))
     quiet = [name for name in samples.sequenced if folded(name) not in seen]
     account.count("Samples read", len(names) + len(quiet))
-    account.note("Sequenced samples with no call at all", quiet)
+    account.note_patients("Sequenced samples with no call at all", quiet)
     names = names + quiet
     owners = (clinical.owners_of(names, cases) if clinical and not samples.owners else {}) | samples.owners
     chosen = one_per_patient(names, owners, samples.kinds, account)
@@ -233,6 +265,7 @@ def _read_binary(table: Table, options: Options, known: Collection[str], account
                 "sequenced is not unmutated. Remove those genes, or set `missing_as_unmutated: true`."
             )
         account.count("Missing values, read as not mutated", missing.sum(), first)
+        account.naming.append("Missing values, read as not mutated")
     note_dates(frame.columns, account)
     binary = pd.DataFrame((values == 1).view(np.int8), frame.index, frame.columns, copy=False)
     return merge_columns(binary, spellings(frame.columns))

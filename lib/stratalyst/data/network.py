@@ -15,8 +15,10 @@ from stratalyst.data.cells import clean, decimal_mark, few, is_missing, is_numbe
 from stratalyst.data.cohort import Account
 from stratalyst.data.downloads import fetch
 from stratalyst.data.genes import note_dates
+from stratalyst.data.in_memory import FrameTable, open_table
+from stratalyst.data.layout import InMemory
 from stratalyst.data.limits import LIMITS, check_limit
-from stratalyst.data.spec import DEFAULT_NETWORK, NETWORKS, Options
+from stratalyst.data.spec import DEFAULT_NETWORK, NETWORKS, Options, reader_options
 from stratalyst.data.tables import Table
 from stratalyst.errors import InputError
 
@@ -28,20 +30,25 @@ _SCORE = "combinedscore score weight confidence"
 _STRING_CUT_OFF = 700
 
 
-def read_network(source: str | Path | nx.Graph = DEFAULT_NETWORK, **options: Any) -> nx.Graph:
-    """A gene network from an edge list, a SIF, GraphML or STRING links file, a graph, or a built-in name.
+def read_network(source: str | Path | pd.DataFrame | nx.Graph = DEFAULT_NETWORK, **options: Any) -> nx.Graph:
+    """A gene network from an edge list, a SIF, GraphML or STRING links file, a frame, a graph or a name.
 
     Scores serve only ``min_score``, since NBS uses no weights. STRING's proteins get their gene names from
     the info file beside the links, or from ``network_info``, and its cut-off is 700 unless one is given.
     """
-    return load_network(source, Options(**options), Account())
+    given = reader_options(
+        "read_network", "network min_score network_info decimal sheets", options | {"network": source}
+    )
+    return load_network(given.network or DEFAULT_NETWORK, given, Account())
 
 
-def load_network(source: str | Path | nx.Graph, options: Options, account: Account) -> nx.Graph:
+def load_network(source: str | Path | InMemory, options: Options, account: Account) -> nx.Graph:
     if isinstance(source, str) and source.lower() in NETWORKS:
         source = fetch(NETWORKS[source.lower()])
-    if isinstance(source, nx.Graph):
-        name, edges = "the network", _from_graph(source)
+    if isinstance(source, InMemory) and isinstance(source.value, nx.Graph):
+        name, edges = "the network", _from_graph(source.value)
+    elif isinstance(source, InMemory):
+        name, edges = source.name, _from_edge_list(FrameTable(source, has_ids=False), options)
     else:
         path = Path(source).expanduser()
         name, edges = path.name, _from_file(path, options)
@@ -140,7 +147,7 @@ def _string_names(links: Path, options: Options, proteins: list[str]) -> dict[st
             f"{links.name} names proteins by STRING's ids, such as {proteins[0]}. Put STRING's protein.info "
             "file beside it, or give its path as `network_info`."
         )
-    info = Table(path, "stringproteinid|proteinexternalid|preferredname")
+    info = open_table(path, "stringproteinid|proteinexternalid|preferredname")
     names = dict(zip(*info.coded([0, 1]), strict=True)) if len(info.header) > 1 else {}
     if unnamed := sorted(set(proteins) - names.keys()):
         raise InputError(

@@ -8,7 +8,7 @@ import pandas as pd
 from stratalyst.data.cells import few
 from stratalyst.data.clinical import kept_by, typed
 from stratalyst.data.cohort import Account, ExpressionCohort
-from stratalyst.data.genes import GeneMatcher, note_dates
+from stratalyst.data.genes import GeneMatcher, gene_list, note_dates
 from stratalyst.data.labels import read_annotation
 from stratalyst.data.spec import DataSpec
 from stratalyst.errors import InputError
@@ -32,7 +32,8 @@ def prepare(cohort: ExpressionCohort, spec: DataSpec, info: pd.DataFrame | None 
     if symbols is not None:
         symbols = symbols.replace("", None).fillna(symbols.index.to_series())
     if spec.genes is not None:
-        values = values.loc[:, _listed(values.columns, symbols, spec, account)]
+        matcher = GeneMatcher(False if cohort.planted else spec.gene_aliases, {}, account)
+        values = values.loc[:, _listed(values.columns, symbols, gene_list(spec.genes), matcher)]
 
     numbers = values.to_numpy()
     varies = np.fmax.reduce(numbers) > np.fmin.reduce(numbers)
@@ -106,12 +107,13 @@ def _transformed(values: pd.DataFrame, spec: DataSpec, account: Account) -> pd.D
     return np.log2(values + 1)
 
 
-def _listed(columns: pd.Index, symbols: pd.Series | None, spec: DataSpec, account: Account) -> list[bool]:
+def _listed(
+    columns: pd.Index, symbols: pd.Series | None, genes: list[str], matcher: GeneMatcher
+) -> list[bool]:
     """Which columns the ``genes`` list names, by their own name or by any of their symbols."""
     names = [{column, column.rsplit(" (", 1)[0]} for column in columns]
     if symbols is not None:
         for own, symbol in zip(names, symbols[columns], strict=True):
             own.update(part.strip() for part in symbol.split("///"))
-    matcher = GeneMatcher(False if spec.simulated else spec.gene_aliases, {}, account)
-    wanted = matcher.listed(spec.genes or [], sorted(set().union(*names)))
+    wanted = matcher.listed(genes, sorted(set().union(*names)))
     return [bool(own & wanted) for own in names]

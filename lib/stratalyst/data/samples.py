@@ -11,8 +11,10 @@ from stratalyst.data.cells import few
 from stratalyst.data.clinical import one_row_each, typed
 from stratalyst.data.cohort import Account
 from stratalyst.data.ids import PATIENT_COLUMNS, SAMPLE_COLUMNS, folded, standard
+from stratalyst.data.in_memory import open_table
+from stratalyst.data.layout import InMemory
 from stratalyst.data.spec import Options
-from stratalyst.data.tables import Table, read_lines
+from stratalyst.data.tables import read_lines
 from stratalyst.errors import InputError
 
 
@@ -30,12 +32,12 @@ class Samples:
         return self.table.reindex([folded(sample) for sample in chosen]).set_axis(list(chosen.values()))
 
 
-def read_samples(mutations: Path, options: Options, account: Account) -> Samples:
+def read_samples(mutations: Path | InMemory, options: Options, account: Account) -> Samples:
     """The table that ``samples`` names, or that of the cBioPortal study at ``mutations``."""
     path = options.samples or layout.study_table(mutations, "sample")
     if path is None:
         return Samples()
-    table = Table(path, "|".join(f"{SAMPLE_COLUMNS} {PATIENT_COLUMNS}".split()))
+    table = open_table(path, "|".join(f"{SAMPLE_COLUMNS} {PATIENT_COLUMNS}".split()))
     patient, kind = table.find(PATIENT_COLUMNS), table.find("sampletype tissuetype")
     sample = table.find(SAMPLE_COLUMNS) or patient
     if sample is None and len(table.header) > 1:

@@ -1,12 +1,26 @@
 """The ``data:`` section of a parameter file. It imports nothing slow, so that it is checked at once."""
 
+from collections.abc import Mapping
 from difflib import get_close_matches
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
+from stratalyst.checking import checked
 from stratalyst.data import layout
+from stratalyst.data.layout import InMemory
 from stratalyst.errors import InputError
 
 MUTATION_COHORTS = ("ovarian", "lung", "uterine", "bladder", "head_neck", "glioma", "demo")
@@ -22,7 +36,19 @@ Unit = Literal["days", "weeks", "months", "years"]
 Orientation = Literal["genes_in_rows", "genes_in_columns"]
 Mark = Literal[".", ","]
 
-_PATHS = ("mutations", "survival", "samples", "network_info", "expression", "labels", "annotation", "genes")
+SOURCES = ("cohort", "mutations", "expression")
+"""The keys of which one says where a cohort comes from."""
+_PATHS = (
+    "mutations",
+    "survival",
+    "samples",
+    "network",
+    "network_info",
+    "expression",
+    "labels",
+    "annotation",
+    "genes",
+)
 _ONLY_FOR = {
     "mutations": "mutations survival samples network network_info min_score endpoint time_column "
     "status_column time_unit event_values gene_column class_column variant_classes sample_column "
@@ -44,29 +70,72 @@ def check_cohort(name: str) -> str:
     return name
 
 
+def in_memory(value: Any, key: str) -> Any:
+    """A frame or graph that was given for ``key``, wrapped so that it prints as its name. Anything else as it is."""
+    if key == "genes" and hasattr(value, "tolist"):
+        return value.tolist()
+    is_object = hasattr(value, "iloc") or hasattr(value, "edges")
+    return InMemory(value, f"the {key} {type(value).__name__}") if is_object else value
+
+
+def _path_or_object(value: Any, info: ValidationInfo) -> Path | InMemory:
+    value = in_memory(value, str(info.field_name))
+    if isinstance(value, InMemory):
+        return value
+    if not isinstance(value, str | PathLike | int | float):
+        raise ValueError("give the path of a file, or a DataFrame")
+    return Path(str(value))
+
+
+def _name_or_object(value: Any, info: ValidationInfo) -> str | InMemory:
+    source = _path_or_object(value, info)
+    return source if isinstance(source, InMemory) else str(source)
+
+
+Source = Annotated[Path | InMemory, PlainValidator(_path_or_object), PlainSerializer(str, when_used="json")]
+Network = Annotated[str | InMemory, PlainValidator(_name_or_object), PlainSerializer(str, when_used="json")]
+Genes = Annotated[
+    Path | Annotated[list[str], Field(min_length=1)], BeforeValidator(lambda value: in_memory(value, "genes"))
+]
+
+
+def absolute_paths(data: Mapping[str, Any], base: Path) -> dict[str, Any]:
+    """The paths among a ``data`` section's values, made absolute."""
+    paths = {key: Path(data[key]) for key in _PATHS if isinstance(data.get(key), str | Path)}
+    if str(paths.get("network")).lower() in NETWORKS:
+        del paths["network"]
+    paths = {
+        key: path for key, path in paths.items() if not str(path).startswith("<")
+    }  # These were in memory.
+    found = {key: (base / path.expanduser()).absolute() for key, path in paths.items()}
+    return {key: str(path) if key == "network" else path for key, path in found.items()}
+
+
 def _option(description: str) -> Any:
     return Field(default=None, description=description)
 
 
 class Options(BaseModel):
-    """The parameters of the ``data:`` section, any of which a single reader may be given."""
+    """The parameters of the ``data:`` section, which the single readers share."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     cohort: str | None = _option(f"A named cohort: {', '.join(MUTATION_COHORTS + EXPRESSION_COHORTS)}.")
 
-    mutations: Path | None = _option(
+    mutations: Source | None = _option(
         "A MAF, a folder of them, a cBioPortal study, a Xena table, a patient-gene list or a 0/1 matrix."
     )
-    survival: Path | None = _option("The clinical table (CSV, TSV or xlsx). A cBioPortal study has its own.")
-    samples: Path | None = _option(
+    survival: Source | None = _option(
+        "The clinical table (CSV, TSV or xlsx). A cBioPortal study has its own."
+    )
+    samples: Source | None = _option(
         "A table of the sequenced samples and their patients. A cBioPortal study has its own."
     )
-    network: str | None = _option(
+    network: Network | None = _option(
         f"An edge list, SIF, GraphML or STRING links file, or a built-in network: {', '.join(NETWORKS)}. "
         f"By default a named cohort's own, else {DEFAULT_NETWORK}."
     )
-    network_info: Path | None = _option("STRING's protein info file, if it is not beside the links file.")
+    network_info: Source | None = _option("STRING's protein info file, if it is not beside the links file.")
     min_score: float | None = _option(
         "Keep edges of at least this score. By default 700 of 1,000 for STRING links, else every edge."
     )
@@ -93,11 +162,13 @@ class Options(BaseModel):
         "is used, and if it cannot be fetched the account says so."
     )
 
-    expression: Path | None = _option("An expression matrix: CSV, TSV, xlsx, GCT or a GEO series matrix.")
-    labels: Path | None = _option("A table of samples and classes, or a CLS file. GEO files have their own.")
+    expression: Source | None = _option("An expression matrix: CSV, TSV, xlsx, GCT or a GEO series matrix.")
+    labels: Source | None = _option(
+        "A table of samples and classes, or a CLS file. GEO files have their own."
+    )
     label_column: str | None = _option("The column, or GEO characteristic, that holds the classes.")
     groups: str | None = _option("The column that names each sample's patient, to keep a patient's together.")
-    annotation: Path | None = _option("A table of probes and their gene symbols, such as a GEO platform.")
+    annotation: Source | None = _option("A table of probes and their gene symbols, such as a GEO platform.")
     symbol_column: str | None = _option("The annotation table's column of symbols.")
     transform: Literal["none", "log2", "log_cpm"] | None = _option(
         "log2(x + 1), log2(counts per million + 1), or none. Raw counts stop the run until this is set."
@@ -109,9 +180,7 @@ class Options(BaseModel):
     keep: dict[str, Values] = Field(
         default={}, description="Keep the patients with one of the listed values in each clinical column."
     )
-    genes: Path | Annotated[list[str], Field(min_length=1)] | None = _option(
-        "Restrict the cohort to these genes: a list, or a file with one a line."
-    )
+    genes: Genes | None = _option("Restrict the cohort to these genes: a list, or a file with one a line.")
     orientation: Orientation | None = _option("Which way round a matrix is, if its names do not show it.")
     decimal: Mark | None = _option("The decimal mark, where a number like 1,234 could be read two ways.")
     sheets: dict[Literal["mutations", "survival", "network", "expression", "labels"], str] = Field(
@@ -124,6 +193,17 @@ class Options(BaseModel):
         return name.upper() if len(name) <= 4 else name
 
 
+def reader_options(reader: str, usable: str, given: Mapping[str, Any]) -> Options:
+    """A single reader's source and options. One that is not among the ``usable`` would be ignored, and is refused."""
+    options = checked(Options, given)
+    if ignored := [name for name in given if name not in usable.split()]:
+        raise InputError(
+            f"{reader} would ignore `{ignored[0]}`. Give it to st.load_cohort, which applies every key of `data`. "
+            f"{reader} takes {', '.join(usable.split()[1:])}."
+        )
+    return options.model_copy(update=absolute_paths(dict(options), Path()))
+
+
 class DataSpec(Options):
     """Where a cohort comes from, and how to read its files where they do not say so themselves."""
 
@@ -134,10 +214,11 @@ class DataSpec(Options):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if sum(source is not None for source in (self.cohort, self.mutations, self.expression)) != 1:
+        if sum(getattr(self, key) is not None for key in SOURCES) != 1:
             raise ValueError("give exactly one of `cohort`, `mutations` and `expression`")
         other = "expression" if self.kind == "mutations" else "mutations"
-        for name in self.model_dump(exclude_defaults=True):
+        changed = [name for name, value in self if value != type(self).model_fields[name].default]
+        for name in changed:
             if name in _ONLY_FOR[other].split():
                 raise ValueError(f"`{name}` applies to a cohort of {other}, and this is one of {self.kind}")
             if self.cohort and name not in _FOR_NAMED.split():
@@ -148,40 +229,27 @@ class DataSpec(Options):
     def kind(self) -> Literal["mutations", "expression"]:
         return "mutations" if self.mutations or self.cohort in MUTATION_COHORTS else "expression"
 
-    @property
-    def simulated(self) -> bool:
-        return self.cohort in ("demo", "demo_expression")
-
-    def _paths(self) -> dict[str, Path]:
-        paths = {name: path for name in _PATHS if isinstance(path := getattr(self, name), Path)}
-        if self.network is not None and self.network.lower() not in NETWORKS:
-            paths["network"] = Path(self.network)
-        return paths
-
     def resolve(self, base: Path) -> Self:
         """A copy whose paths are absolute, ``base`` being the folder of the parameter file."""
-        changes: dict[str, Path | str] = {}
-        for name, given in self._paths().items():
-            path = (base / given.expanduser()).absolute()
-            if not path.exists():
-                built_in = f" The built-in networks are {', '.join(NETWORKS)}." if name == "network" else ""
-                raise InputError(f"data.{name}: {path} does not exist.{built_in}")
-            changes[name] = str(path) if name == "network" else path
-        return self.model_copy(update=changes)
+        return self.model_copy(update=absolute_paths(dict(self), base))
 
     def files(self) -> list[Path]:
         """Every file of the user's that loading reads, with folders expanded and implied neighbours."""
-        paths: dict[str, Path | None] = {**self._paths()}
+        paths: dict[str, Any] = {key: Path(path) for key, path in absolute_paths(dict(self), Path()).items()}
+        for key, path in paths.items():
+            if not path.exists():
+                built_in = f" The built-in networks are {', '.join(NETWORKS)}." if key == "network" else ""
+                raise InputError(f"data.{key}: {path} does not exist.{built_in}")
         calls = []
-        if self.mutations:
-            calls = layout.mutation_files(self.mutations)
-            paths["mutations"] = layout.sequenced_list(self.mutations)
-            paths.setdefault("samples", layout.study_table(self.mutations, "sample"))
-            paths.setdefault("survival", layout.study_table(self.mutations, "patient"))
-        if self.survival:
-            paths["survival"] = layout.survival_file(self.survival)
+        if mutations := paths.get("mutations"):
+            calls = layout.mutation_files(mutations)
+            paths["mutations"] = layout.sequenced_list(mutations)
+            paths.setdefault("samples", layout.study_table(mutations, "sample"))
+            paths.setdefault("survival", layout.study_table(mutations, "patient"))
+        if survival := paths.get("survival"):
+            paths["survival"] = layout.survival_file(survival)
         if network := paths.get("network"):
             paths.setdefault("network_info", layout.string_info(network))
-        if self.expression:
-            paths.setdefault("labels", layout.class_file(self.expression))
+        if expression := paths.get("expression"):
+            paths.setdefault("labels", layout.class_file(expression))
         return list(dict.fromkeys([*calls, *filter(None, paths.values())]))

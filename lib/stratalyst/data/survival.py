@@ -12,8 +12,10 @@ from stratalyst.data.cells import TRUTH, decimal_mark, few, is_number, key, mean
 from stratalyst.data.clinical import Clinical, one_row_each, typed, with_age_and_stage
 from stratalyst.data.cohort import Account
 from stratalyst.data.ids import PATIENT_COLUMNS, SAMPLE_COLUMNS, folded, patient_of
+from stratalyst.data.in_memory import FrameTable, open_table
+from stratalyst.data.layout import InMemory
 from stratalyst.data.limits import check_limit
-from stratalyst.data.spec import Options
+from stratalyst.data.spec import Options, reader_options
 from stratalyst.data.tables import Table
 from stratalyst.errors import InputError
 
@@ -49,20 +51,29 @@ class NoOutcomeError(InputError):
     """A clinical table has no columns for the endpoint."""
 
 
-def read_survival(path: str | Path, **options: Any) -> pd.DataFrame:
+def read_survival(path: str | Path | pd.DataFrame, **options: Any) -> pd.DataFrame:
     """By patient: ``time`` in days, ``event`` (True if it was observed), and the table's other columns.
 
-    ``path`` is a CSV, TSV or xlsx table, or a cBioPortal study. Patients whose time or status is missing are
+    ``path`` is a CSV, TSV or xlsx table, a cBioPortal study or a DataFrame.
+
+    Patients whose time or status is missing are
     left out. ``options`` are those of a parameter file's ``data`` section, such as ``endpoint="PFI"``.
     """
-    return with_outcome(read_clinical(Path(path).expanduser(), Options(**options), Account()).table)
+    usable = (
+        "survival endpoint patient_column time_column status_column time_unit event_values decimal sheets"
+    )
+    given = reader_options("read_survival", usable, options | {"survival": path})
+    assert given.survival
+    return with_outcome(read_clinical(given.survival, given, Account()).table)
 
 
 def with_outcome(table: pd.DataFrame) -> pd.DataFrame:
     return table.dropna(subset=["time", "event"]).astype({"event": bool})
 
 
-def read_clinical(path: Path, options: Options, account: Account, *, need_outcome: bool = True) -> Clinical:
+def read_clinical(
+    path: Path | InMemory, options: Options, account: Account, *, need_outcome: bool = True
+) -> Clinical:
     """Every patient of a clinical table, whether or not the outcome is known."""
     ids = f"{PATIENT_COLUMNS} {SAMPLE_COLUMNS} id case"
     named = [
@@ -70,7 +81,9 @@ def read_clinical(path: Path, options: Options, account: Account, *, need_outcom
     ]
     outcomes = rf"{_STATUS}|.*({_UNIT.pattern}|time|status).*|os"
     words = "|".join([*ids.split(), *named, outcomes])
-    table = Table(layout.survival_file(path), words, options.sheets.get("survival"))
+    table = open_table(
+        layout.survival_file(path) if isinstance(path, Path) else path, words, options.sheets.get("survival")
+    )
     frame = table.frame()
     if frame.empty:
         raise InputError(f"{table.name} has a header and no patients.")
@@ -140,6 +153,9 @@ def _outcome(frame: pd.DataFrame, table: Table, options: Options) -> tuple[pd.Da
         ):
             times.remove(bare)
             statuses = [bare]
+    # In a frame, `time` and `event` are this library's own outcome. Other columns serve another endpoint only.
+    if isinstance(table, FrameTable) and {"time", "event"} <= set(frame) and (endpoint == "os" or not times):
+        times, statuses = ["time"], ["event"]
     times, statuses = times or named(_TIME), statuses or named(_STATUS)
     deaths = [] if times or options.time_column else named(_TO_DEATH)
     times = times or named(_FOLLOW_UP)

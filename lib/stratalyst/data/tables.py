@@ -67,7 +67,7 @@ def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Row:
     return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict))
 
 
-def _cell_text(cell: object) -> str:
+def cell_text(cell: object) -> str:
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
@@ -132,7 +132,7 @@ class Table:
         sheets = {}
         for name in names:
             cells = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
-            sheets[name] = [list(map(_cell_text, row)) for row in cells]
+            sheets[name] = [list(map(cell_text, row)) for row in cells]
             if any(self._known_words(row) >= 2 for row in sheets[name][:30]):
                 break
         else:

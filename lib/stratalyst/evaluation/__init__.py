@@ -1,1 +1,34 @@
-"""Held-out validation, controls, covariates and subtype markers."""
+"""Everything that the notebooks compute about subtypes and signatures, as ``st.evaluation``.
+
+A function that takes subtypes takes a Series by patient id, in any numbering. Only −1 means not placed.
+"""
+
+from stratalyst.lazy import public_names
+
+__all__, __getattr__, __dir__ = public_names(
+    {
+        "survival.kaplan_meier": ["kaplan_meier", "survival_summary"],
+        "survival.logrank": ["logrank"],
+        "survival.scm": ["shuffled_scm"],
+        "subtyping.method": ["method_names"],
+        "evaluation.fidelity": ["compare_samples"],
+        "evaluation.subtypes": ["subtype_table", "contingency", "agreement", "catalysis_map"],
+        "evaluation.choice_of_k": ["compare_k"],
+        "evaluation.controls": ["compare_controls"],
+        "evaluation.independent": ["check_independent"],
+        "evaluation.covariates": ["select_covariates", "describe_covariates", "characteristics"],
+        "evaluation.cox": ["adjusted_hazards", "added_concordance", "describe_added"],
+        "evaluation.markers": ["subtype_markers", "marker_network"],
+        "evaluation.verdict": ["subtyping_verdict"],
+        "evaluation.methods": [
+            "generator_methods",
+            "subtyping_methods",
+            "evaluation_methods",
+            "selection_methods",
+        ],
+        "selection.shuffled": ["shuffled_scores"],
+        "selection.sensitivity": ["sensitivity"],
+        "selection.signature": ["signature_table"],
+        "selection.verdict": ["signature_verdict"],
+    }
+)

@@ -1,6 +1,7 @@
 """Evidence on the number of subtypes that does not look at survival."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,19 +10,27 @@ from sklearn.base import clone
 from sklearn.metrics import silhouette_score
 
 from stratalyst.errors import InputError
-from stratalyst.subtyping.nbs import NBS
+from stratalyst.subtyping.frames import seed_from
+from stratalyst.subtyping.method import seeded
 
 
-def compare_k(nbs: NBS, mutations: pd.DataFrame, values: Iterable[int]) -> pd.DataFrame:
+def compare_k(
+    model: Any, mutations: pd.DataFrame, values: Iterable[int], n_jobs: int | None = -1
+) -> pd.DataFrame:
     """For each k, the consensus's PAC (lower is better) and silhouette (higher is better).
 
     PAC is the share of pairs with a consensus between 0.1 and 0.9 (Şenbabaoğlu et al. 2014). Both are
-    missing at a k that the patients cannot fill.
+    missing at a k that the patients cannot fill. ``model`` is `NBS`, or catalysis around it.
     """
+    nbs = getattr(model, "clusterer", model)
+    if getattr(model, "random_state", None) is not None:
+        nbs = seeded(nbs, seed_from(model.random_state))
+    if not hasattr(nbs, "n_rounds"):
+        raise InputError(f"Values of k are compared by their consensus, and {type(nbs).__name__} has none.")
     rows = []
     for k in sorted(set(values)):
         try:
-            fit = clone(nbs).set_params(n_clusters=k).fit(mutations)
+            fit = clone(nbs).set_params(n_clusters=k, n_jobs=n_jobs).fit(mutations)
         except InputError:
             rows.append((k, np.nan, np.nan))
             continue

@@ -8,40 +8,37 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from stratalyst.evaluation.folds import Fold, pool
+from stratalyst.errors import InputError, only_in_old_notebooks
+from stratalyst.evaluation.folds import Fold, held_out_subtypes, pool
 from stratalyst.evaluation.validation import Validation
-from stratalyst.parallel import progress
+from stratalyst.progress import progress
+from stratalyst.subtyping.method import seeded
 from stratalyst.subtyping.network import GeneNetwork
-from stratalyst.subtyping.screening import Screening
 from stratalyst.subtyping.simple_generators import IndependentGenes, Resampler
+from stratalyst.survival.outcomes import by_id
+
+__getattr__ = only_in_old_notebooks("controls")
 
 
-def controls(validation: Validation, mutations: pd.DataFrame) -> pd.DataFrame:
-    """Held-out concordance of each control on the folds of a validation of NBS, and its gain over NBS."""
-    model, table = validation.folds[0].prepared.model, validation.held_out
-    screened = vary(validation, mutations, metric="scm") if model.guided else validation.folds
-    columns = {
-        "NBS": table["baseline_subtype"],
-        "catalysis": table["subtype"],
-        "catalysts from resampled patients": subtypes(
-            vary(validation, mutations, generator=Resampler()), table
-        ),
-        "catalysts from independent draws": subtypes(
-            vary(validation, mutations, generator=IndependentGenes()), table
-        ),
-        "unscreened catalysts": pool(screened, [_unscreened(fold, table) for fold in screened]),
-    }
-    if model.guided:
-        columns["catalysts screened on SCM"] = subtypes(screened, table)
-    rewired = clone(model.clusterer).set_params(
-        network=shuffle_network(model.clusterer.network, model.random_state)
-    )
-    folds = vary(
-        validation, mutations, clusterer=rewired, generator=Resampler(), metric="risk", n_candidates=1
-    )
-    columns["NBS on a shuffled network"] = pool(
-        folds, [fold.by_risk(*fold.baseline, table) for fold in folds]
-    )
+def compare_controls(validation: Validation, mutations: pd.DataFrame) -> pd.DataFrame:
+    """Held-out concordance of each control that applies, on a validation's folds, and its gain over the rival.
+
+    Catalysis is repeated with other generators and without screening, and NBS on a shuffled network.
+    """
+    table, X = validation.held_out, by_id(mutations, validation.held_out.index)
+    columns = {validation.rival: table["nbs_subtype"], validation.method: table["subtype"]}
+    if hasattr(validation.model, "generator"):
+        columns |= _catalysis_controls(validation, X)
+    clusterer = getattr(validation.model, "clusterer", validation.model)
+    if hasattr(clusterer, "network"):
+        seed = validation.model.random_state
+        rewired = seeded(clusterer, seed).set_params(network=shuffle_network(clusterer.network, seed))
+        folds = [
+            Fold.build(fold.held_out, rewired, X) for fold in progress(validation.folds, "Control folds")
+        ]
+        columns[f"{validation.rival} on a shuffled network"] = held_out_subtypes(folds, table)
+    if len(columns) == 1:
+        raise InputError(f"{validation.method} has neither a generator nor a network, so no control applies.")
 
     rows = []
     for name, column in columns.items():
@@ -53,19 +50,30 @@ def controls(validation: Validation, mutations: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _catalysis_controls(validation: Validation, X: pd.DataFrame) -> dict[str, np.ndarray]:
+    table, guided = validation.held_out, validation.model.guided
+    generators = {"resampled patients": Resampler(), "independent draws": IndependentGenes()}
+    columns = {
+        f"catalysts from {name}": held_out_subtypes(vary(validation, X, generator=generator), table)
+        for name, generator in generators.items()
+    }
+    screened: list[Any] = vary(validation, X, metric="scm") if guided else validation.folds
+    unscreened = [fold.assign(fold.prepared.search.unscreened(), table) for fold in screened]
+    columns["unscreened catalysts"] = pool(screened, unscreened)
+    if guided:
+        columns["catalysts screened on SCM"] = held_out_subtypes(screened, table)
+    return columns
+
+
 def vary(validation: Validation, mutations: pd.DataFrame, **changes: Any) -> list[Fold]:
-    """The same folds under a changed model, reusing the NBS fits and the candidates where those still hold."""
+    """The same folds under changed catalysis. The clusterer's fits are reused, as are candidates that still hold."""
     X, folds = mutations.loc[validation.held_out.index], []
     for fold in progress(validation.folds, "Control folds"):
-        old = fold.prepared
+        old: Any = fold.prepared
         candidates = None if "generator" in changes else old.candidates
-        nbs = None if "clusterer" in changes else old.clusterer
-        folds.append(Fold.build(fold.held_out, clone(old.model).set_params(**changes), X, candidates, nbs))
+        prepared = clone(old.model).set_params(**changes).prepare(X[~fold.held_out], candidates, old.rival)
+        folds.append(Fold.of(fold.held_out, prepared, X))
     return folds
-
-
-def subtypes(folds: list[Fold], survival: pd.DataFrame) -> np.ndarray:
-    return pool(folds, [fold.assign(fold.choose(survival), survival) for fold in folds])
 
 
 def shuffle_network(graph: nx.Graph, seed: int) -> nx.Graph:
@@ -73,8 +81,3 @@ def shuffle_network(graph: nx.Graph, seed: int) -> nx.Graph:
     network, shuffled = GeneNetwork.of(graph), nx.Graph()
     shuffled.add_edges_from(network.genes[network.edges].tolist())
     return nx.double_edge_swap(shuffled, 5 * len(network.edges), 500 * len(network.edges), seed=seed)
-
-
-def _unscreened(fold: Fold, survival: pd.DataFrame) -> np.ndarray:
-    assert isinstance(fold.prepared.search, Screening)
-    return fold.assign(fold.prepared.search.unscreened(), survival)

@@ -5,15 +5,18 @@ from difflib import get_close_matches
 
 import pandas as pd
 
-from stratalyst.errors import InputError
+from stratalyst.errors import InputError, only_in_old_notebooks
 from stratalyst.survival.kaplan_meier import survival_summary
+from stratalyst.survival.outcomes import by_id, placed
 from stratalyst.survival.stage import main_stage
 
 MAX_LEVELS = 20
 _USUAL = ("age", "stage")
 
+__getattr__ = only_in_old_notebooks("covariates")
 
-def covariates(survival: pd.DataFrame, names: Sequence[str] | None = None) -> pd.DataFrame:
+
+def select_covariates(survival: pd.DataFrame, names: Sequence[str] | None = None) -> pd.DataFrame:
     """The named columns, as numbers or as text with substages merged.
 
     By default age and stage, each if it is known for half the patients: a model takes complete cases only.
@@ -37,7 +40,13 @@ def covariates(survival: pd.DataFrame, names: Sequence[str] | None = None) -> pd
     return table
 
 
-def describe_covariates(table: pd.DataFrame, names: Sequence[str] | None) -> str:
+def columns_named(columns: Sequence[str], names: Sequence[str] | None) -> list[str]:
+    """The clinical columns that `select_covariates` may read for these names."""
+    wanted = {name.casefold() for name in (_USUAL if names is None else names)} - {"time", "event"}
+    return [column for column in columns if column.casefold() in wanted]
+
+
+def describe_covariates(table: pd.DataFrame, names: Sequence[str] | None = None) -> str:
     absent = " and ".join(name for name in _USUAL if name not in table and names is None)
     used = (
         f"The clinical covariates are {', '.join(table)}."
@@ -74,10 +83,14 @@ def model_terms(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def characteristics(
-    subtypes: pd.Series, burden: pd.Series, survival: pd.DataFrame, clinical: pd.DataFrame
+    subtypes: pd.Series, mutations: pd.DataFrame, survival: pd.DataFrame, clinical: pd.DataFrame | None = None
 ) -> pd.DataFrame:
-    """A column for each subtype: counts, medians with quartiles, and Kaplan-Meier survival."""
-    groups = subtypes[subtypes > 0]
+    """A column for each subtype: counts, medians with quartiles, and Kaplan-Meier survival.
+
+    ``clinical`` is `select_covariates`' table, and by default holds age and stage.
+    """
+    groups = placed(subtypes, mutations.index)
+    clinical = select_covariates(survival) if clinical is None else clinical
     outcome = survival_summary(groups, survival).reindex(sorted(set(groups)))
     rows = {
         "patients": groups.value_counts().astype(str),
@@ -87,8 +100,8 @@ def characteristics(
         "3-year survival": outcome["survival_3y"].map("{:.0%}".format).replace("nan%", "not followed"),
         "5-year survival": outcome["survival_5y"].map("{:.0%}".format).replace("nan%", "not followed"),
     }
-    for name, values in [("mutated genes", burden), *clinical.items()]:
-        values = values.reindex(groups.index)
+    for name, values in [("mutated genes", mutations.sum(axis=1)), *clinical.items()]:
+        values = by_id(values, groups.index)
         if pd.api.types.is_numeric_dtype(values):
             rows[f"{name}, median (quartiles)"] = values.groupby(groups).apply(_quartiles)
         else:

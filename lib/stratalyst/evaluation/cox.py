@@ -11,10 +11,11 @@ from lifelines.statistics import proportional_hazard_test
 
 from stratalyst.errors import InputError
 from stratalyst.evaluation.covariates import model_terms
-from stratalyst.evaluation.folds import Fold, risk_ranks
+from stratalyst.evaluation.folds import Fold
 from stratalyst.evaluation.validation import Validation
 from stratalyst.evaluation.verdict import MIN_EVENTS
 from stratalyst.survival.concordance import concordance
+from stratalyst.survival.logrank import risk_ranks
 from stratalyst.survival.outcomes import Outcomes, by_id
 
 _RIDGE = 1e-3  # Keeps the estimate finite for a level with no event, and leaves the others all but unchanged.
@@ -42,17 +43,15 @@ class Adjusted:
         return f"{cases} Schoenfeld residuals {check}."
 
 
-def adjusted_hazards(validation: Validation, burden: pd.Series, clinical: pd.DataFrame) -> Adjusted:
+def adjusted_hazards(validation: Validation, mutations: pd.DataFrame, clinical: pd.DataFrame) -> Adjusted:
     """Hazard ratios of held-out subtypes, adjusted for burden and the clinical columns, on complete cases.
 
     They are descriptive and carry no p-value: the folds share training patients. ``proportional`` is false
     where the Schoenfeld residuals' test fails at 5%, after Bonferroni's correction.
     """
     held = validation.held_out.query("subtype >= 0")
-    burden, clinical = by_id(burden, held.index), by_id(clinical, held.index)
-    own = pd.DataFrame(
-        {"subtype": (held["subtype"] + 1).astype(str), "burden, per doubling": np.log2(burden + 1)}
-    )
+    burden, clinical = by_id(mutations.sum(axis=1), held.index), by_id(clinical, held.index)
+    own = pd.DataFrame({"subtype": held["subtype"].astype(str), "burden, per doubling": np.log2(burden + 1)})
     cases = own.join(clinical, rsuffix=" (clinical)").loc[held[["time", "event"]].dropna().index].dropna()
     terms, outcomes = model_terms(cases), held.loc[cases.index, ["time", "event"]]
     result = Adjusted(pd.DataFrame(), len(cases), int(outcomes["event"].sum()))
@@ -103,7 +102,7 @@ def _inner_ranks(fold: Fold, survival: pd.DataFrame, n_parts: int = 5) -> np.nda
 
     In-sample subtypes would get far more weight in the Cox model than they earn on new patients.
     """
-    rows, ranks = np.flatnonzero(~fold.held_out)[fold.prepared.rows], np.zeros(len(survival))
+    rows, ranks = np.flatnonzero(~fold.held_out)[fold.prepared.rows], np.ones(len(survival))
     for part in range(n_parts):
         masked = survival.copy()
         masked.loc[survival.index[rows[part::n_parts]], "time"] = np.nan

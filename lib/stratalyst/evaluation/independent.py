@@ -1,16 +1,17 @@
 """A frozen model on a cohort that had no part in it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from stratalyst.errors import InputError
 from stratalyst.evaluation.fidelity import nearest_similarity
-from stratalyst.subtyping.assignment import Assigner
+from stratalyst.subtyping.assignment import frozen
 from stratalyst.survival.concordance import concordance
 from stratalyst.survival.logrank import logrank
-from stratalyst.survival.outcomes import Outcomes
+from stratalyst.survival.outcomes import Outcomes, placed
 
 _SAME_TUMOUR = 0.45
 """A Jaccard index. Two pipelines' calls on one tumour give about 0.7, and two patients' seldom over 0.25."""
@@ -25,7 +26,7 @@ class Independent:
 
 
 def check_independent(
-    model: Assigner,
+    model: Any,
     mutations: pd.DataFrame,
     survival: pd.DataFrame,
     training: pd.DataFrame,
@@ -35,6 +36,8 @@ def check_independent(
 
     A patient who is also in ``training``, under the same id or another, is left out.
     """
+    model = frozen(model)
+    mutations = model.on_panel(mutations)
     shared = _recognised(mutations, training).union(
         [p for p in mutations.index.intersection(training.index) if _alike(mutations.loc[p], training.loc[p])]
     )
@@ -50,10 +53,13 @@ def check_independent(
         return Independent(assigned, False, f"{opening} None remains.")
     labels = assigned["subtype"]
     opening += (
-        f" {np.sum(labels > 0)} of {len(labels)} patients got a subtype. They have a median of "
+        f" {np.sum(labels != -1)} of {len(labels)} patients got a subtype. They have a median of "
         f"{mutations.sum(axis=1).median():g} mutated genes, against {np.median(model.burden):g} in training."
     )
-    known = survival[survival.index.isin(labels.index[labels > 0])]
+    ids = placed(labels).index
+    labels = labels.set_axis(labels.index.astype(str))
+    known = survival.set_axis(survival.index.astype(str)).dropna(subset=["time", "event"])
+    known = known[known.index.isin(ids.astype(str))]
     if not known["event"].any() or labels.loc[known.index].nunique() < 2:
         return Independent(
             assigned, False, f"{opening} Survival cannot be compared: that needs events, and two subtypes."

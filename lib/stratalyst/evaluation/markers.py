@@ -1,15 +1,20 @@
 """The genes that mark each subtype: ensemble selection on the smoothed profiles."""
 
 from dataclasses import replace
+from typing import Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
-from stratalyst.parallel import progress
+from stratalyst import defaults
+from stratalyst.errors import InputError
+from stratalyst.progress import progress
 from stratalyst.selection.base import rank_by
 from stratalyst.selection.ensemble import EnsembleRFE
-from stratalyst.subtyping.assignment import NetworkSpace
+from stratalyst.subtyping.assignment import NetworkSpace, PlainSpace, frozen
+from stratalyst.subtyping.frames import binary
+from stratalyst.survival.outcomes import placed
 
 MAX_LINKERS = 15
 SAMPLE_SIZE = 600
@@ -18,25 +23,30 @@ _BOOTSTRAPS, _SAMPLES = 40, 8
 
 
 def subtype_markers(
-    space: NetworkSpace,
-    mutations: pd.DataFrame,
     subtypes: pd.Series,
-    n_markers: int = 8,
+    mutations: pd.DataFrame,
+    model: Any = None,
+    *,
+    n_markers: int = defaults.N_MARKERS,
     random_state: int = 0,
     n_jobs: int | None = -1,
 ) -> pd.DataFrame:
     """For each subtype against the rest, the best genes by ensemble SVM-RFE, with selection frequencies.
 
+    With a fitted or loaded ``model``, profiles are smoothed as that model smooths them; without, they are not.
     Only genes mutated in two patients or more compete, and they share one scale: scaled one by one, a
     driver's unmutated neighbours would be its equals. Genes outside the network that the model uses enter
     unsmoothed. Markers describe the cohort that they came from, and carry no p-value.
     """
-    X = mutations.loc[subtypes.index[subtypes > 0]].sort_index()
-    labels, (candidates, values) = subtypes.loc[X.index].to_numpy(), _profiles(space, X)
+    defaults.check_count("n_markers", n_markers)
+    subtypes = placed(subtypes, mutations.index).sort_index()
+    X, labels = mutations.loc[subtypes.index], subtypes.to_numpy()
+    compared = [label for label in np.unique(labels) if 1 < np.sum(labels == label) < len(X) - 1]
+    if not compared:
+        raise InputError("Markers need two or more subtypes, with two patients or more in each.")
+    candidates, values = _profiles(None if model is None else frozen(model).space, X)
     tables = []
-    for subtype in progress(
-        [label for label in np.unique(labels) if 1 < np.sum(labels == label) < len(X) - 1], "Markers"
-    ):
+    for subtype in progress(compared, "Markers"):
         own = labels == subtype
         rankings = _rankings(values, own, random_state, n_jobs)
         best = np.argsort(rank_by(rankings.sum(axis=0)))[:n_markers]
@@ -54,15 +64,28 @@ def subtype_markers(
     return pd.concat(tables, ignore_index=True)
 
 
-def _profiles(space: NetworkSpace, X: pd.DataFrame) -> tuple[pd.Index, np.ndarray]:
+def _profiles(space: NetworkSpace | PlainSpace | None, X: pd.DataFrame) -> tuple[pd.Index, np.ndarray]:
     """The genes that compete, and their profiles, centred and scaled together to a total variance of 1."""
-    carriers, outside = X.sum(), np.setdiff1d(space.drivers, space.network.genes)
-    common = carriers.index[carriers >= min(2, carriers.max())]
-    inside, outside = pd.Index(space.network.genes).isin(common), outside[pd.Index(outside).isin(common)]
-    values = replace(space, drivers=outside).embed(X)[0][:, np.flatnonzero([*inside, *[True] * len(outside)])]
-    values[:, inside.sum() :] *= space.reference[-1]
+    carriers = X.sum()
+    common = carriers.index[carriers >= min(2, carriers.max())].sort_values()
+    if isinstance(space, NetworkSpace):
+        genes, values = _smoothed(space, X, common)
+    else:
+        genes, values = common, binary(X[common]).astype(np.float32)
     values -= values.mean(axis=0, dtype=float)
     values /= np.sqrt(np.einsum("ij,ij", values, values, dtype=float) / (len(X) - 1))
+    return genes, values
+
+
+def _smoothed(space: NetworkSpace, X: pd.DataFrame, common: pd.Index) -> tuple[pd.Index, np.ndarray]:
+    inside = pd.Index(space.network.genes).isin(common)
+    outside = np.setdiff1d(space.drivers, space.network.genes)
+    outside = outside[pd.Index(outside).isin(common)]
+    profiles, in_network = replace(space, drivers=outside).embed(X)
+    wanted = np.flatnonzero([*inside, *[True] * len(outside)])
+    values = np.zeros((len(X), len(wanted)), np.float32)  # Other labels may cover patients whom NBS cannot.
+    values[in_network] = profiles[:, wanted]
+    values[:, inside.sum() :] *= space.reference[-1]
     return pd.Index([*space.network.genes[inside].tolist(), *outside.tolist()]), values
 
 
@@ -80,37 +103,40 @@ def _rankings(values: np.ndarray, own: np.ndarray, seed: int, n_jobs: int | None
     return np.vstack([selector.fit(values[rows], own[rows]).rankings_ for rows in samples])
 
 
-def marker_homes(markers: pd.DataFrame, mutations: pd.DataFrame, subtypes: pd.Series) -> pd.Series:
+def marker_homes(markers: pd.DataFrame, subtypes: pd.Series, mutations: pd.DataFrame) -> pd.Series:
     """Each marker gene once, with the subtype in which it is most often mutated, in that order."""
-    shares = mutations[markers["gene"].unique()].groupby(subtypes[subtypes > 0]).mean()
-    table = pd.DataFrame({"home": shares.idxmax().astype(int), "share": -shares.max()})
+    subtypes = placed(subtypes, mutations.index)
+    shares = mutations.loc[subtypes.index, markers["gene"].unique()].groupby(subtypes).mean()
+    table = pd.DataFrame({"home": shares.idxmax(), "share": -shares.max()})
     return table.sort_values(["home", "share"])["home"]
 
 
-def oncoplot_table(homes: pd.Series, mutations: pd.DataFrame, subtypes: pd.Series) -> pd.DataFrame:
-    """Patients by marker genes, sorted by subtype and then gene by gene."""
-    placed = subtypes[subtypes > 0].sort_index()
-    calls = mutations.loc[placed.index, homes.index]
-    order = np.lexsort([*-calls.to_numpy(int).T[::-1], placed])
-    return calls.set_axis(
-        pd.MultiIndex.from_arrays([placed.index, placed], names=["patient", "subtype"])
-    ).iloc[order]
+def oncoplot_table(markers: pd.DataFrame, subtypes: pd.Series, mutations: pd.DataFrame) -> pd.DataFrame:
+    """Patients by marker genes, sorted by subtype and then gene by gene. A row has its subtype, and no id."""
+    subtypes = placed(subtypes, mutations.index).sort_index()
+    calls = mutations.loc[subtypes.index, marker_homes(markers, subtypes, mutations).index]
+    order = np.lexsort([*-calls.to_numpy(int).T[::-1], pd.factorize(subtypes, sort=True)[0]])
+    return calls.set_axis(pd.Index(subtypes, name="subtype")).iloc[order]
 
 
-def marker_network(homes: pd.Series, network: nx.Graph) -> nx.Graph:
+def marker_network(
+    markers: pd.DataFrame, subtypes: pd.Series, mutations: pd.DataFrame, network: nx.Graph
+) -> nx.Graph:
     """The markers, and the genes whose neighbours are most nearly all markers (two at least).
 
-    A node's ``subtype`` is where the marker is most often mutated, or 0 for a gene that only links.
+    A node's ``subtype`` is where the marker is most often mutated. A gene that only links is no ``marker``,
+    and has 0 there.
     """
-    markers = set(homes.index)
-    near = {gene for marker in markers & set(network) for gene in network[marker]} - markers
-    links = {gene: len(markers & set(network[gene])) for gene in sorted(near)}
+    homes = marker_homes(markers, subtypes, mutations)
+    genes = set(homes.index)
+    near = {gene for marker in genes & set(network) for gene in network[marker]} - genes
+    links = {gene: len(genes & set(network[gene])) for gene in sorted(near)}
     linkers = sorted(
         (gene for gene in links if links[gene] > 1), key=lambda gene: -links[gene] / network.degree[gene]
     )
     graph = nx.Graph()
-    graph.add_nodes_from((gene, {"subtype": int(home)}) for gene, home in homes.items())
-    graph.add_nodes_from(linkers[:MAX_LINKERS], subtype=0)
+    graph.add_nodes_from((gene, {"subtype": home, "marker": True}) for gene, home in homes.items())
+    graph.add_nodes_from(linkers[:MAX_LINKERS], subtype=0, marker=False)
     graph.add_edges_from(sorted(sorted(edge) for edge in network.subgraph(graph).edges if edge[0] != edge[1]))
     return graph
 
@@ -118,6 +144,8 @@ def marker_network(homes: pd.Series, network: nx.Graph) -> nx.Graph:
 def network_table(graph: nx.Graph) -> pd.DataFrame:
     """A row for each gene and neighbour; the neighbour is missing for a gene that has none."""
     rows = [
-        (gene, home, other) for gene, home in graph.nodes(data="subtype") for other in graph[gene] or [None]
+        (gene, node["subtype"], other, node["marker"])
+        for gene, node in graph.nodes(data=True)
+        for other in graph[gene] or [None]
     ]
-    return pd.DataFrame(rows, columns=["gene", "subtype", "neighbour"])
+    return pd.DataFrame(rows, columns=["gene", "subtype", "neighbour", "marker"])

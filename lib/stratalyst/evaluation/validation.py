@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from stratalyst import defaults
 from stratalyst.errors import InputError
-from stratalyst.evaluation.folds import Fold, deal_folds, pool
+from stratalyst.evaluation.folds import Fold, deal_folds, held_out_subtypes, pool
 from stratalyst.parallel import parallel_map
-from stratalyst.subtyping.catalysis import CatalysisClustering
 from stratalyst.subtyping.frames import canonical, seed_from
+from stratalyst.subtyping.method import method_names, seeded
 from stratalyst.survival.concordance import Estimate, concordance
 from stratalyst.survival.logrank import TIE, chi_square
 from stratalyst.survival.outcomes import Outcomes, by_id
@@ -25,18 +26,28 @@ ENOUGH = 20
 class Validation:
     """How subtypes fare on patients whom no fitted part has seen."""
 
-    held_out: pd.DataFrame
-    """By patient, in order of id: fold; subtype and baseline_subtype (0 has the lowest training risk,
-    −1 is not placed); the supervised risk_score, under guided catalysis; time and event."""
-    null: np.ndarray
+    model: Any = field(repr=False)
+    """The unfitted estimator that was validated."""
+    held_out: pd.DataFrame = field(repr=False)
+    """By patient, in order of id: ``fold``; ``subtype``, and ``nbs_subtype`` from the clusterer without
+    outcomes (1 has the lowest training risk, and −1 is not placed); the supervised ``risk_score``, if the
+    method has one; ``time`` and ``event``."""
+    null: np.ndarray = field(repr=False)
     """The statistic under each permutation that was run."""
-    horizon: float | None = None
-    folds: list[Fold] = field(default_factory=list, repr=False)
+    folds: list[Fold] = field(repr=False)
+
+    @property
+    def method(self) -> str:
+        return method_names(self.model)[0]
+
+    @property
+    def rival(self) -> str:
+        return method_names(self.model)[1]
 
     def estimate(self, column: str) -> Estimate:
         """A column's held-out concordance, over pairs of placed patients within a fold."""
         table = self.held_out
-        scored = table[["time", "event"]].where((table["subtype"] >= 0) & (table["baseline_subtype"] >= 0))
+        scored = table[["time", "event"]].where((table["subtype"] >= 0) & (table["nbs_subtype"] >= 0))
         return concordance(table[column].to_numpy(), Outcomes.of(scored), table["fold"].to_numpy())
 
     @property
@@ -45,12 +56,13 @@ class Validation:
 
     @property
     def baseline_concordance(self) -> float:
-        return self.estimate("baseline_subtype").value
+        """The rival's concordance, on the same patients."""
+        return self.estimate("nbs_subtype").value
 
     @property
     def difference(self) -> Estimate:
-        """Concordance less the baseline's, paired by patient: see ``.value`` and ``.interval``."""
-        return self.estimate("subtype") - self.estimate("baseline_subtype")
+        """Concordance less the rival's, paired by patient: see ``.value`` and ``.interval``."""
+        return self.estimate("subtype") - self.estimate("nbs_subtype")
 
     @property
     def statistic(self) -> float:
@@ -66,62 +78,62 @@ class Validation:
     @property
     def summary(self) -> pd.DataFrame:
         """Held-out concordance with its 95% interval, and held-out SCM."""
-        names = {"subtype": "catalysis", "baseline_subtype": "baseline", "risk_score": "supervised score"}
-        rows = {name: self.estimate(column) for column, name in names.items() if column in self.held_out}
-        rows["catalysis − baseline"] = self.difference
+        columns = {self.method: "subtype", self.rival: "nbs_subtype", "supervised score": "risk_score"}
+        rows = {name: self.estimate(column) for name, column in columns.items() if column in self.held_out}
+        if self.method != self.rival:
+            rows[f"{self.method} − {self.rival}"] = self.difference
         table = pd.DataFrame(
             [(e.value, *e.interval) for e in rows.values()],
             pd.Index(rows, name="method"),
             ["concordance", "low", "high"],
         )
-        labelings = self.held_out[["subtype", "baseline_subtype"]].to_numpy().T
-        angles = average_scm(labelings, Outcomes.of(self.held_out).until(self.horizon))
-        return table.assign(scm=pd.Series(angles, ["catalysis", "baseline"]))
+        outcomes = Outcomes.of(self.held_out).until(getattr(self.model, "horizon", None))
+        for name in (self.method, self.rival):
+            table.loc[name, "scm"] = average_scm(self.held_out[columns[name]].to_numpy(), outcomes)[0]
+        return table
+
+    def __repr__(self) -> str:
+        return f"{self.summary.round(3)}\nPermutation p-value: {self.p_value}"
 
     def _repr_html_(self) -> str:
         return f"{self.summary.round(3).to_html()}<p>Permutation p-value: {self.p_value}</p>"
 
 
 def validate(
-    model: CatalysisClustering,
+    model: Any,
     mutations: pd.DataFrame,
     survival: pd.DataFrame,
-    n_folds: int = 5,
-    n_permutations: int = 199,
+    n_folds: int = defaults.N_FOLDS,
+    n_permutations: int = defaults.N_PERMUTATIONS,
     random_state: Any = 0,
     n_jobs: int | None = -1,
 ) -> Validation:
-    """Cross-validate ``model`` beside its own clusterer, and test the whole procedure by permutation.
+    """Cross-validate a subtyping method, and test the whole procedure by permutation (Simon et al. 2011).
 
-    In each fold the clusterer, a fresh generator and the choice of catalysts see the training patients
-    only. The others are assigned from their mutations, and subtypes are ordered by training risk. For the
-    p-value, all that depends on outcomes is repeated with the outcomes dealt at random to the patients who
-    have one. It tests association with survival; whether catalysis beats its baseline is ``.difference``.
+    ``model`` is `NBS`, `CatalysisClustering` or a scikit-learn clusterer, fitted or not: each fold fits a
+    fresh copy, generator included, on its training patients. The others are assigned from their mutations,
+    and subtypes are ordered by training risk. For the p-value, all that depends on outcomes is repeated with
+    the outcomes dealt at random to the patients who have one. It tests association with survival; whether
+    catalysis beats its own clusterer is ``.difference``.
     """
-    if not isinstance(model, CatalysisClustering) or not isinstance(mutations, pd.DataFrame):
-        raise InputError(
-            "Validation takes a CatalysisClustering, and the data as a DataFrame with patient ids."
-        )
+    if not hasattr(model, "get_params") or isinstance(model, type) or not isinstance(mutations, pd.DataFrame):
+        raise InputError("Validation takes an estimator, and the data as a DataFrame with patient ids.")
+    defaults.check_count("n_folds", n_folds)
+    defaults.check_count("n_permutations", n_permutations)
     seed, X = seed_from(random_state), canonical(mutations)[0]
     outcomes, numbers = Outcomes.of(survival, X.index), deal_folds(X.index, n_folds, seed)
     if len(set(numbers[outcomes.rows[outcomes.event]])) < 2:
         raise InputError(f"With {outcomes.event.sum()} events, a training fold has none to learn from.")
-    model = clone(model).set_params(
-        random_state=seed if model.random_state is None else model.random_state,
-        n_jobs=model.n_jobs if n_jobs == -1 else n_jobs,
-    )
+    model = clone(model) if getattr(model, "random_state", None) is not None else seeded(model, seed)
+    if n_jobs != -1 and hasattr(model, "n_jobs"):
+        model.set_params(n_jobs=n_jobs)
     held_out = [numbers == number for number in range(n_folds)]
     folds = list(parallel_map(Fold.build, held_out, model, X, n_jobs=n_jobs, label="Validation folds"))
 
-    survival, table = by_id(survival, X.index), pd.DataFrame({"fold": numbers}, X.index)
-    choices = [fold.choose(survival) for fold in folds]
-    table["subtype"] = pool(folds, [f.assign(c, survival) for f, c in zip(folds, choices, strict=True)])
-    table["baseline_subtype"] = pool(folds, [fold.by_risk(*fold.baseline, survival) for fold in folds])
-    if model.guided:
-        scores = [fold.points @ choice.risk_weights for fold, choice in zip(folds, choices, strict=True)]
-        table["risk_score"] = pool(folds, scores, np.nan)
-    table[["time", "event"]] = survival[["time", "event"]].astype(float)
-    result = Validation(table, np.empty(0), model.horizon, folds)
+    survival = by_id(survival, X.index)
+    table = _held_out_table(folds, survival)
+    table.insert(0, "fold", numbers)
+    result = Validation(model, table, np.empty(0), folds)
 
     seeds, observed = np.random.SeedSequence([seed, 1]).spawn(n_permutations), result.statistic
     null: list[float] = []
@@ -140,12 +152,25 @@ def validate(
     return result
 
 
+def _held_out_table(folds: list[Fold], survival: pd.DataFrame) -> pd.DataFrame:
+    chosen = [(fold, fold.choose(survival)) for fold in folds]
+    table = pd.DataFrame(index=survival.index.rename("patient"))
+    table["subtype"] = pool(folds, [fold.assign(choice, survival) for fold, choice in chosen])
+    table["nbs_subtype"] = pool(folds, [fold.assign(fold.prepared.rival.choice, survival) for fold in folds])
+    if all(choice.risk_weights is not None for _, choice in chosen):
+        table["risk_score"] = pool(
+            folds, [fold.points @ choice.risk_weights for fold, choice in chosen], np.nan
+        )
+    table[["time", "event"]] = survival[["time", "event"]].astype(float)
+    return table
+
+
 def _permuted(seed: np.random.SeedSequence, folds: list[Fold], survival: pd.DataFrame) -> float:
     known, donors = np.sort(Outcomes.of(survival).rows), np.arange(len(survival))
     donors[known] = np.random.default_rng(seed).permutation(known)
     dealt = survival.iloc[donors].set_axis(survival.index)
     try:
-        labels = [fold.assign(fold.choose(dealt), dealt) for fold in folds]
+        subtypes = held_out_subtypes(folds, dealt)
     except InputError:  # All events fell in one fold. Counting that as extreme errs on the safe side.
         return np.inf
-    return float(chi_square(pool(folds, labels), Outcomes.of(dealt))[0])
+    return float(chi_square(subtypes, Outcomes.of(dealt))[0])

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from stratalyst.plots.style import GREY, PALETTE, plain_log, shorten
+from stratalyst.plots.style import GREY, PALETTE, axes_or_new, finished, plain_log, scaled, shorten
+from stratalyst.selection.signature import signature_values
+from stratalyst.selection.study import StabilityStudy
 from stratalyst.selection.verdict import NAMES
 
 _AXES = {
@@ -27,24 +29,30 @@ _LOOKS = {
 }
 
 
-def by_size(table: pd.DataFrame, *, ax: Axes, measure: str) -> Axes:
+def by_size(study: StabilityStudy, measure: str = "kuncheva", *, ax: Axes | None = None) -> Axes:
     """One ``measure`` of a study's summary against the size of the signature."""
+    ax, table = axes_or_new(ax), study.summary
     _curves(table, 100 * table.fraction, measure, ax)
     ax.set(xscale="log", xlabel="Signature size (% of genes)")
     plain_log(ax.xaxis)
-    return ax
+    return finished(ax, table)
 
 
-def by_setting(table: pd.DataFrame, *, ax: Axes, setting: str, measure: str) -> Axes:
-    """One ``measure`` against one ``setting`` of the sensitivity analyses."""
-    rows = table[table.setting == setting]
+def by_setting(
+    table: pd.DataFrame, setting: str, measure: str = "kuncheva", *, ax: Axes | None = None
+) -> Axes:
+    """One ``measure`` against one ``setting`` of `sensitivity`."""
+    ax, rows = axes_or_new(ax), table[table.setting == setting]
     _curves(rows, rows.value, measure, ax)
     ax.set(xlabel=_AXES[setting])
-    return ax
+    return finished(ax, rows)
 
 
-def spread(table: pd.DataFrame, *, ax: Axes, measure: str) -> Axes:
-    """Each method's mean and standard deviation, from the summary's rows for one signature size."""
+def spread(
+    study: StabilityStudy, fraction: float, measure: str = "kuncheva", *, ax: Axes | None = None
+) -> Axes:
+    """Each method's mean and standard deviation at one size of signature."""
+    ax, table = axes_or_new(ax), study.at_size(fraction)
     for place, row in enumerate(table.to_dict("records")):
         look = _look(row["method"], linestyle="none")
         ax.errorbar(row[measure], place, xerr=row[f"{measure}_sd"], elinewidth=0.8, **look)
@@ -53,11 +61,12 @@ def spread(table: pd.DataFrame, *, ax: Axes, measure: str) -> Axes:
     ax.set_yticks(range(len(table)), map(_name, table.method))
     ax.set(xlabel=_AXES[measure], ylim=(len(table) - 0.5, -0.5))
     ax.set_xlim(min(ax.get_xlim()[0], 0.5 if measure == "auc" else 0), 1.02)
-    return ax
+    return finished(ax, table)
 
 
-def pairwise(table: pd.DataFrame, *, ax: Axes) -> Axes:
+def pairwise(study: StabilityStudy, fraction: float, *, ax: Axes | None = None) -> Axes:
     """The distribution of the Kuncheva index over pairs of subsamples, one ridge for each method."""
+    ax, table = axes_or_new(ax), study.pairwise(fraction)
     methods = table.groupby("method", sort=False)
     for place, (method, rows) in enumerate(methods):
         width = 0.8 * np.diff(np.unique(table.kuncheva)).min(initial=0.05)
@@ -67,22 +76,29 @@ def pairwise(table: pd.DataFrame, *, ax: Axes) -> Axes:
     ax.set_yticks(range(len(methods)), map(_name, table.method.unique()))
     ax.set(xlabel="Kuncheva index of a pair of subsamples", ylim=(len(methods) - 0.4, -0.6))
     ax.set_xlim(right=1.03)
-    return ax
+    return finished(ax, table)
 
 
-def against_shuffles(table: pd.DataFrame, *, ax: Axes, kuncheva: float, auc: float, method: str) -> Axes:
-    """The method's ``kuncheva`` and ``auc`` on the real labels, among its scores on shuffled ones."""
+def against_shuffles(
+    study: StabilityStudy, table: pd.DataFrame, method: str, fraction: float, *, ax: Axes | None = None
+) -> Axes:
+    """A method's stability and AUC on the real labels, among the ``table`` of its `shuffled_scores`."""
+    ax, real = axes_or_new(ax), study.at_size(fraction).set_index("method").loc[method]
     ax.axhline(0.5, color=GREY, linewidth=0.5)
     ax.plot(table.kuncheva, table.auc, "o", color=GREY, markersize=2.5, label="Shuffled labels")
-    ax.plot(kuncheva, auc, markersize=5, label="Real labels", **_look(method, linestyle="none"))
+    ax.plot(real.kuncheva, real.auc, markersize=5, label="Real labels", **_look(method, linestyle="none"))
     ax.set(xlabel=_AXES["kuncheva"], ylabel=_AXES["auc"], ylim=(0, 1.04))
     ax.set_xlim(min(0, table.kuncheva.min()), 1.02)
     _legend(ax)
-    return ax
+    return finished(ax, table)
 
 
-def heat_map(table: pd.DataFrame, *, ax: Axes) -> Axes:
-    """Scaled ``value`` by ``gene`` and ``sample``, in the table's order. Missing values are grey."""
+def heat_map(
+    signature: pd.DataFrame, expression: pd.DataFrame, labels: pd.Series, *, ax: Axes | None = None
+) -> Axes:
+    """The genes of a `signature_table`, robustly scaled, in each sample by class. Missing values are grey."""
+    table = signature_values(signature, expression, labels)
+    ax = axes_or_new(ax, "double", max(2.2, 0.8 + 0.11 * len(signature)))
     genes = table.gene.unique()
     values = table.value.to_numpy(float).reshape(len(genes), -1)
     colours = mpl.colormaps["RdBu_r"].with_extremes(bad=GREY)
@@ -94,12 +110,12 @@ def heat_map(table: pd.DataFrame, *, ax: Axes) -> Axes:
     names = [f"{shorten(label)} ({size})" for label, size in sizes.items()]
     crowded = 110 * sizes.min() / sizes.sum() < max(map(len, names))
     ax.set_xticks(ends - sizes / 2, names, rotation=90 if crowded else 0)
-    ax.set_yticks(range(len(genes)), [shorten(gene, 30) for gene in genes], fontsize=6)
+    ax.set_yticks(range(len(genes)), [shorten(gene, 30) for gene in genes], fontsize=scaled(6))
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     label = "(value − median) / robust SD"
     ax.figure.colorbar(image, ax=ax, label=label, extend="both", fraction=0.02, pad=0.015, aspect=25)
-    return ax
+    return finished(ax, table)
 
 
 def _curves(table: pd.DataFrame, x: pd.Series, measure: str, ax: Axes) -> None:

@@ -1,16 +1,23 @@
 """The one figure style, and the layout of panels on a journal page."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable
 from string import ascii_lowercase
 from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 import matplotlib as mpl
-import matplotlib.style
+import matplotlib.pyplot as plt
 import matplotlib.ticker
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from stratalyst.defaults import COUNTS
+from stratalyst.errors import only_in_old_notebooks
+
+__getattr__ = only_in_old_notebooks("Panel")
 
 # Okabe and Ito's colour-blind-safe set, then three of Paul Tol's muted set and black.
 PALETTE = [
@@ -28,9 +35,11 @@ PALETTE = [
 GREY = "#8C8C8C"
 WIDTHS = {"single": 89 / 25.4, "double": 183 / 25.4}
 
-_STYLE: Any = {
+_FONT_SIZE = 7
+
+STYLE: Any = {
     "font.family": "DejaVu Sans",
-    "font.size": 7,
+    "font.size": _FONT_SIZE,
     "axes.titlesize": 7.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -42,48 +51,62 @@ _STYLE: Any = {
     "lines.markersize": 3.5,
     "legend.frameon": False,
     "legend.fontsize": 6.5,
-    "text.parse_math": False,  # A `$` in a name stays a `$`. Log axes therefore need plain tick labels.
+    "figure.dpi": 110,
+    "savefig.dpi": 300,
     "pdf.fonttype": 42,
     "svg.fonttype": "none",
-    "svg.hashsalt": "stratalyst",
-    "savefig.dpi": 300,
 }
+"""For print: 7-point text that stays editable, and colours that the colour-blind tell apart."""
+
+Width = Literal["single", "double"]
+
+_numbers: WeakKeyDictionary[Axes, pd.DataFrame] = WeakKeyDictionary()
 
 
-class Panel:
-    """A plot function, the one table that it draws, and its options."""
-
-    def __init__(self, plot: Callable[..., Axes], table: pd.DataFrame, **options: Any) -> None:
-        self.plot, self.table, self.options = plot, table, options
-
-
-def style() -> AbstractContextManager[Any]:
-    """The style, for the length of a ``with`` block. Draw and save inside it."""
-    return mpl.style.context(["default", _STYLE])
-
-
-def compose(
-    panels: Sequence[Panel],
-    *,
-    columns: int = 2,
-    width: Literal["single", "double"] = "double",
-    height: float = 2.4,
-) -> Figure:
-    """Lettered panels in a figure 89 or 183 mm wide, each row ``height`` inches high."""
-    columns = min(columns, len(panels))
-    rows = -(-len(panels) // columns)
-    figure = Figure(figsize=(WIDTHS[width], rows * height), layout="constrained")
-    cells = figure.subfigures(rows, columns, squeeze=False).ravel()
-    for letter, cell, panel in zip(ascii_lowercase, cells, panels, strict=False):
-        panel.plot(panel.table, ax=cell.subplots(), **panel.options)
-        if len(panels) > 1:
+def panels(
+    count: int = 1, *, columns: int = 2, width: Width = "double", height: float = 2.4
+) -> tuple[Figure, list[Axes]]:
+    """A figure 89 or 183 mm wide with ``count`` lettered panels, each row ``height`` inches high."""
+    columns = min(columns, count)
+    rows = -(-count // columns)
+    figure = plt.figure(figsize=(WIDTHS[width], rows * height), layout="constrained")
+    cells = figure.subfigures(rows, columns, squeeze=False).ravel()[:count]
+    if count > 1:
+        for letter, cell in zip(ascii_lowercase, cells, strict=False):
             cell.suptitle(letter, x=0.01, ha="left", fontsize=9, fontweight="bold")
-    return figure
+    return figure, [cell.subplots() for cell in cells]
 
 
-def colour(subtype: Any) -> str:
-    """A subtype's colour, the same in every figure. Subtypes count from 1; anything else is grey."""
-    return PALETTE[(int(subtype) - 1) % len(PALETTE)] if str(subtype).isdigit() else GREY
+def axes_or_new(ax: Axes | None, width: Width = "single", height: float = 2.4) -> Axes:
+    """``ax``, or those of a new figure: of this size in the style for print, and larger where the text is."""
+    return ax or plt.subplots(figsize=(scaled(WIDTHS[width]), scaled(height)), layout="constrained")[1]
+
+
+def scaled(size: float) -> float:
+    """A size that suits the style for print, in proportion to the text of the current style."""
+    return size * mpl.rcParams["font.size"] / _FONT_SIZE
+
+
+def finished(ax: Axes, table: pd.DataFrame) -> Axes:
+    """Note the numbers that a plot drew, and keep a `$` in a name from starting a formula."""
+    _numbers[ax] = table
+    for text in ax.findobj(Text):
+        if "$" in text.get_text():
+            text.set_parse_math(False)
+    return ax
+
+
+def numbers_behind(figure: Figure) -> list[pd.DataFrame | None]:
+    """For each panel of a figure, the numbers that one of our plots drew there. Colour bars are no panels."""
+    return [_numbers.get(ax) for ax in figure.axes if ax.get_label() != "<colorbar>"]
+
+
+def colours(subtypes: Iterable[Any]) -> dict[Any, str]:
+    """A colour for each subtype, in order. Subtypes that count from 1 have the same one in every figure."""
+    names = np.unique(list(subtypes)).tolist()
+    from_one = all(str(name).isdigit() and 0 < int(name) <= COUNTS["n_clusters"][1] for name in names)
+    places = [int(name) - 1 for name in names] if from_one else range(len(names))
+    return {name: PALETTE[place % len(PALETTE)] for name, place in zip(names, places, strict=True)}
 
 
 def shorten(name: Any, limit: int = 24) -> str:

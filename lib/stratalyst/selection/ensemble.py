@@ -6,10 +6,10 @@ import numpy as np
 from joblib import effective_n_jobs
 from sklearn.utils import check_random_state
 
+from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import parallel_map
 from stratalyst.selection.base import GeneRanker, fit_copy, rank_by, read_ranking
-from stratalyst.selection.inputs import check_count
 from stratalyst.selection.problem import SVMProblem, held_out_auc
 
 
@@ -34,12 +34,12 @@ class EnsembleRFE(GeneRanker):
 
     def __init__(
         self,
-        n_features_to_select: int | float = 0.01,
+        n_features_to_select: int | float = defaults.SIGNATURE_FRACTION,
         *,
         aggregation: str = "cla",
-        n_bootstraps: int = 40,
+        n_bootstraps: int = defaults.N_BOOTSTRAPS,
         C: float | str = 1.0,
-        drop_fraction: float = 0.2,
+        drop_fraction: float = defaults.DROP_FRACTION,
         ranker: Any = None,
         random_state: Any = 0,
         n_jobs: int | None = -1,
@@ -70,7 +70,7 @@ class EnsembleRFE(GeneRanker):
         return self.aggregate(self)
 
     def check_aggregation(self) -> None:
-        check_count("n_bootstraps", self.n_bootstraps, 1)
+        defaults.check_count("n_bootstraps", self.n_bootstraps)
         if self.aggregation not in ("cla", "cwa"):
             raise InputError(f"aggregation must be 'cla' or 'cwa', not {self.aggregation!r}.")
 

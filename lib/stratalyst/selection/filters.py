@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
+from stratalyst import defaults
 from stratalyst.compiled import compiled
 from stratalyst.selection.base import GeneRanker, rank_by
 
@@ -12,7 +13,7 @@ from stratalyst.selection.base import GeneRanker, rank_by
 class TTestFilter(GeneRanker):
     """Rank genes by Student's |t|; with more than two classes, by the F of a one-way ANOVA."""
 
-    def __init__(self, n_features_to_select: int | float = 0.01) -> None:
+    def __init__(self, n_features_to_select: int | float = defaults.SIGNATURE_FRACTION) -> None:
         self.n_features_to_select = n_features_to_select
 
     def _rank(self, values: np.ndarray, classes: np.ndarray) -> np.ndarray:
@@ -29,7 +30,9 @@ class WilcoxonFilter(TTestFilter):
 class RandomRanker(GeneRanker):
     """Rank genes at random. Its AUC shows how little it takes to separate the classes."""
 
-    def __init__(self, n_features_to_select: int | float = 0.01, *, random_state: Any = 0) -> None:
+    def __init__(
+        self, n_features_to_select: int | float = defaults.SIGNATURE_FRACTION, *, random_state: Any = 0
+    ) -> None:
         self.n_features_to_select = n_features_to_select
         self.random_state = random_state
 

@@ -87,11 +87,6 @@ def signature_size(wanted: Any, n_genes: int) -> int:
     )
 
 
-def check_count(name: str, value: Any, least: int) -> None:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
-
-
 def _names(X: Any, shape: tuple[int, ...], axis: int) -> pd.Index:
     return X.axes[axis] if isinstance(X, pd.DataFrame) else pd.RangeIndex(shape[axis])
 

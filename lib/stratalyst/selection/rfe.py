@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from stratalyst import defaults
 from stratalyst.selection.base import GeneRanker
 from stratalyst.selection.problem import SVMProblem
 
@@ -22,7 +23,11 @@ class SVMRFE(GeneRanker):
     """
 
     def __init__(
-        self, n_features_to_select: int | float = 0.01, *, C: float | str = 1.0, drop_fraction: float = 0.2
+        self,
+        n_features_to_select: int | float = defaults.SIGNATURE_FRACTION,
+        *,
+        C: float | str = 1.0,
+        drop_fraction: float = defaults.DROP_FRACTION,
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.C = C

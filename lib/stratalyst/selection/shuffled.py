@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
 
+from stratalyst import defaults
 from stratalyst.parallel import parallel_map
-from stratalyst.selection.inputs import check_count, check_samples
+from stratalyst.selection.inputs import check_samples
 from stratalyst.selection.splits import number_patients
 from stratalyst.selection.study import stability_study
 
@@ -19,9 +20,9 @@ def shuffled_scores(
     X: Any,
     y: Any,
     *,
-    fraction: float = 0.01,
+    fraction: float = defaults.SIGNATURE_FRACTION,
     groups: Any = None,
-    n_shuffles: int = 39,
+    n_shuffles: int = defaults.N_SHUFFLES,
     random_state: Any = 0,
     n_jobs: int | None = -1,
 ) -> pd.DataFrame:
@@ -30,7 +31,7 @@ def shuffled_scores(
     The null hypothesis is that expression says nothing about the class. Each study has only 10 subsamples,
     which widens the spread, so comparing a larger study with these is conservative.
     """
-    check_count("n_shuffles", n_shuffles, 1)
+    defaults.check_count("n_shuffles", n_shuffles)
     samples = check_samples(X, y)
     patients = number_patients(groups, X, samples.rows)
     seeds = check_random_state(random_state).randint(2**31 - 1, size=n_shuffles).tolist()

@@ -47,9 +47,10 @@ def signature_table(
 
 
 def signature_values(signature: pd.DataFrame, X: pd.DataFrame, y: Any) -> pd.DataFrame:
-    """A row for each ``gene`` and ``sample``, with its ``label`` and robustly scaled ``value``.
+    """A row for each ``gene`` and sample, with the sample's ``label`` and robustly scaled ``value``.
 
-    Samples come by class, and genes by direction and then rank, as a heat map shows them.
+    Samples come by class, numbered by ``position`` and not named.
+    Genes come by direction and then rank, as a heat map shows them.
     """
     ordered = signature.sort_values(["direction", "rank"])
     samples = check_samples(X[ordered.gene], y)
@@ -62,7 +63,7 @@ def signature_values(signature: pd.DataFrame, X: pd.DataFrame, y: Any) -> pd.Dat
     return pd.DataFrame(
         {
             "gene": np.repeat(shown.to_numpy(), len(ids)),
-            "sample": np.tile(ids[by_class], len(ordered)),
+            "position": np.tile(np.arange(1, len(ids) + 1), len(ordered)),
             "label": np.tile(samples.class_names[samples.classes[by_class]], len(ordered)),
             "value": scaled[by_class].T.ravel(),
         }

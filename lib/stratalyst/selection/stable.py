@@ -4,6 +4,7 @@ from numbers import Real
 
 import numpy as np
 
+from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
 from stratalyst.selection.base import GeneRanker, rank_by
@@ -30,7 +31,9 @@ class StableSelector(GeneRanker):
     scores_ : the size of each gene's weight, in arbitrary units; 0 for a constant gene.
     """
 
-    def __init__(self, n_features_to_select: int | float = 0.01, *, shrinkage: float = 10.0) -> None:
+    def __init__(
+        self, n_features_to_select: int | float = defaults.SIGNATURE_FRACTION, *, shrinkage: float = 10.0
+    ) -> None:
         self.n_features_to_select = n_features_to_select
         self.shrinkage = shrinkage
 

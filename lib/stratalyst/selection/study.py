@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
 
+from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import parallel_map
 from stratalyst.selection.base import fit_copy, read_ranking
 from stratalyst.selection.ensemble import EnsembleRFE
 from stratalyst.selection.filters import RandomRanker, TTestFilter
 from stratalyst.selection.gram import add_genes
-from stratalyst.selection.inputs import check_count, check_samples, signature_size
+from stratalyst.selection.inputs import check_samples, signature_size
 from stratalyst.selection.kuncheva import against_the_rest, every_pair, kuncheva
 from stratalyst.selection.problem import check_cost, held_out_auc, pair_signs
 from stratalyst.selection.scaling import robust_scale
 from stratalyst.selection.splits import draw_splits, number_patients
 
-FRACTIONS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5)
 HELD_OUT = 0.1
 
 
@@ -43,6 +43,15 @@ class StabilityStudy:
     genes: pd.Index = field(repr=False)
     n_missing: int
     n_constant: int
+
+    def at_size(self, fraction: float) -> pd.DataFrame:
+        """The summary's row for each method at one size of signature."""
+        rows = self.summary[self.summary["fraction"] == fraction]
+        if rows.empty:
+            raise InputError(
+                f"The study has no fraction {fraction}, only {sorted(set(self.summary.fraction))}."
+            )
+        return rows.drop(columns="fraction")
 
     def selection_frequency(self, fraction: float) -> pd.DataFrame:
         """Genes by methods: the share of subsamples whose signature of this size holds the gene."""
@@ -72,8 +81,8 @@ def stability_study(
     y: Any,
     *,
     groups: Any = None,
-    n_subsamples: int = 500,
-    fractions: Sequence[float] = FRACTIONS,
+    n_subsamples: int = defaults.N_SUBSAMPLES,
+    fractions: Sequence[float] = defaults.FRACTIONS,
     n_halvings: int | None = None,
     C: float = 1.0,
     random_state: Any = 0,
@@ -97,9 +106,9 @@ def stability_study(
     """
     if not isinstance(methods, Mapping):
         raise InputError("methods must be a dict of rankers by name, such as {'cla': EnsembleRFE()}.")
-    check_count("n_subsamples", n_subsamples, 2)
+    defaults.check_count("n_subsamples", n_subsamples)
     n_halvings = max(5, n_subsamples // 20) if n_halvings is None else n_halvings
-    check_count("n_halvings", n_halvings, 0)
+    defaults.check_count("n_halvings", n_halvings)
     samples = check_samples(X, y)
     n_genes = samples.values.shape[1]
     if not len(shares := np.unique(np.asarray(fractions, float))):

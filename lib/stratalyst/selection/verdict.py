@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from stratalyst.selection.study import StabilityStudy
+
 NAMES = {
     "stable": "StableSelector",
     "cla": "CLA",
@@ -14,16 +16,16 @@ NAMES = {
 """How the methods are called in text and figures."""
 
 
-def verdict(summary: pd.DataFrame, shuffled: pd.DataFrame, method: str, fraction: float) -> list[str]:
+def signature_verdict(study: StabilityStudy, shuffled: pd.DataFrame, method: str, fraction: float) -> str:
     """Whether the method's signature classifies, whether its genes would recur, and how the controls fare.
 
     The p-value is (1 + shuffles with as high an AUC) / (1 + shuffles).
     """
-    rows = summary[summary.fraction == fraction].set_index("method")
+    rows = study.at_size(fraction).set_index("method")
     ours, t_test, random = rows.loc[method], rows.loc["t-test"], rows.loc["random"]
     as_high = int((shuffled.auc >= ours.auc).sum())
     p_value = (1 + as_high) / (1 + len(shuffled))
-    signature = f"{ours.n_genes:.0f}-gene signature ({NAMES[method]})"
+    signature = f"{ours.n_genes:.0f}-gene signature ({NAMES.get(method, method)})"
     evidence = (
         f"its mean AUC on held-out samples is {ours.auc:.2f}, which {as_high} of {len(shuffled)} runs with "
         f"shuffled labels reached (p {'=' if as_high else '≤'} {p_value:.2g})."
@@ -49,4 +51,4 @@ def verdict(summary: pd.DataFrame, shuffled: pd.DataFrame, method: str, fraction
         f"A plain t-test scores {t_test.kuncheva:.2f} for stability and {t_test.auc:.2f} for AUC, and as "
         f"many random genes reach an AUC of {random.auc:.2f}."
     )
-    return sentences
+    return " ".join(sentences)

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 import torch
 from torch.nn import functional
 
-from stratalyst.subtyping.optimiser import Optimiser
 from stratalyst.subtyping.presets import Preset
 
 Layers = list[tuple[torch.Tensor, torch.Tensor]]
@@ -48,17 +47,17 @@ class Adversaries:
             weight.data *= 0.1
             bias.data[:n_genes] = torch.logit(self.patients[:, :-1].mean(0), eps=1e-3)
             bias.data[n_genes] = self.patients[:, -1].median().clamp(min=1e-3).log()
-        self.optimisers = [
-            Optimiser([weights for layer in layers for weights in layer], preset.as_published)
-            for layers in (self.generator, self.critic)
-        ]
+        self.optimisers = {
+            "generator": self._optimiser(self.generator),
+            "critic": self._optimiser(self.critic),
+        }
         self._real = self._features(self.patients)
 
     def train_step(self, progress: float) -> tuple[float, float]:
         """Several critic steps, then one for the generator. Gives the distance estimate and its loss."""
         preset, size = self.preset, self.preset.batch_size
         rate = preset.learning_rate * (1 if preset.as_published else 1 - progress)
-        generator, critic = self.optimisers
+        generator, critic = self.optimisers["generator"], self.optimisers["critic"]
         with torch.no_grad():
             fakes = self._features(self.generate(size * preset.critic_steps, self.random)).split(size)
         for fake in fakes:
@@ -67,13 +66,13 @@ class Adversaries:
             real_score, fake_score = self._judge(torch.cat([real, fake])).view(2, -1).mean(1)
             distance = real_score - fake_score
             if preset.as_published:
-                critic.descend(-distance, rate)
-                for weights in critic.state["weights"]:
+                _descend(critic, -distance, rate)
+                for weights in _weights(critic):
                     weights.data.clamp_(-0.01, 0.01)
             else:
-                critic.descend(self._gradient_penalty(real, fake) - distance, rate)
+                _descend(critic, self._gradient_penalty(real, fake) - distance, rate)
         loss = -self._judge(self._features(self.generate(size, self.random))).mean()
-        generator.descend(loss, rate)
+        _descend(generator, loss, rate)
         return distance.item(), loss.item()
 
     def generate(self, size: int, random: torch.Generator, *, training: bool = True) -> torch.Tensor:
@@ -102,21 +101,29 @@ class Adversaries:
 
     def export(self) -> dict[str, np.ndarray]:
         """Everything that training needs to go on exactly where it is, as plain arrays."""
-        held = {"random": self.random.get_state(), **self._state()}
+        held = {"random": self.random.get_state()}
+        for side, optimiser in self.optimisers.items():
+            for place, weights in enumerate(_weights(optimiser)):
+                state = {"weights": weights, **optimiser.state[weights]}
+                held |= {f"{side}.{place}.{name}": value for name, value in state.items()}
         return {name: value.detach().cpu().numpy().copy() for name, value in held.items()}
 
     def restore(self, arrays: dict[str, np.ndarray]) -> None:
         self.random.set_state(torch.tensor(arrays["random"]))
-        for name, value in self._state().items():
-            value.data.copy_(torch.tensor(arrays[name]))
+        for side, optimiser in self.optimisers.items():
+            states = {}
+            for place, weights in enumerate(_weights(optimiser)):
+                prefix = f"{side}.{place}."
+                names = [name for name in arrays if name.startswith(prefix)]
+                states[place] = {name.removeprefix(prefix): torch.tensor(arrays[name]) for name in names}
+                weights.data.copy_(states[place].pop("weights"))
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": states})
 
-    def _state(self) -> dict[str, torch.Tensor]:
-        return {
-            f"{side}.{i}.{name}": value
-            for side, optimiser in enumerate(self.optimisers)
-            for name, values in optimiser.state.items()
-            for i, value in enumerate(values)
-        }
+    def _optimiser(self, layers: Layers) -> torch.optim.Optimizer:
+        weights = list(chain.from_iterable(layers))
+        if self.preset.as_published:
+            return torch.optim.RMSprop(weights, alpha=0.9)
+        return torch.optim.Adam(weights, betas=(0.5, 0.9), fused=True)
 
     def _layers(self, sizes: list[int]) -> Layers:
         layers = []
@@ -155,3 +162,15 @@ class Adversaries:
         mixed = torch.lerp(real, fake, torch.rand(len(real), 1, generator=self.random, device=self.device))
         (slope,) = torch.autograd.grad(self._judge(mixed.requires_grad_()).sum(), mixed, create_graph=True)
         return 10 * (slope.norm(dim=1) - 1).relu().square().mean()
+
+
+def _weights(optimiser: torch.optim.Optimizer) -> list[torch.Tensor]:
+    return optimiser.param_groups[0]["params"]
+
+
+def _descend(optimiser: torch.optim.Optimizer, loss: torch.Tensor, rate: float) -> None:
+    """One step for one network. The other network's gradients are not computed."""
+    optimiser.param_groups[0]["lr"] = rate
+    optimiser.zero_grad()
+    loss.backward(inputs=_weights(optimiser))
+    optimiser.step()

@@ -76,6 +76,8 @@ class AnchoredRefit:
 
     def rule(self, added: np.ndarray) -> Rule:
         fit = self._solve([added], self.anchor, self.tolerance)
+        if not fit.converged[0]:  # As in `labelings`, a refit that never settles changes nothing.
+            fit = self._solve([_NOTHING], self.anchor, self.tolerance)
         basis = fit.mixtures[0].astype(np.float32) @ self.points[fit.rows]
         return Rule.nearest(basis, np.arange(len(basis)))
 

@@ -1,6 +1,7 @@
 """A frozen model: what is needed to give a new patient a subtype, and nothing else."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -129,6 +130,19 @@ def left_out_closeness(rule: Rule, points: np.ndarray, labels: np.ndarray) -> np
     return closeness - own * distance * ((sizes / np.maximum(sizes - 1, 1)) ** 2 - 1)
 
 
+def unchanged_numbers(rule: Rule) -> np.ndarray:
+    """Subtype numbers that are the rule's own labels."""
+    return np.append(np.arange(rule.labels.max() + 1), -1)
+
+
+def reading_of(X: Any) -> dict[str, Any]:
+    """How a frame's mutations were read, which the readers note on it: new patients must be read alike."""
+    reading = json.loads(getattr(X, "attrs", {}).get("reading", "{}"))
+    if reading.get("panel") is not None:
+        reading["panel"] = sorted({*reading["panel"], *X.columns.astype(str)})
+    return reading
+
+
 @dataclass(frozen=True, eq=False)
 class Assigner:
     """Gives each patient a subtype from that patient's data alone."""
@@ -138,14 +152,38 @@ class Assigner:
     temperature: float
     burden: np.ndarray
     """Mutated genes of each training patient, sorted; empty if the data were not mutations."""
+    subtypes: np.ndarray
+    """The subtype of each of the rule's labels, and last −1, so that the label −1 stays as it is."""
+    reading: dict[str, Any]
+    """The training cohort's ``variant_classes`` and ``gene_aliases``, and the ``panel`` that it was held to."""
 
     def assign(self, X: Any, *, check_burden: bool = True) -> pd.DataFrame:
-        """For each row: ``subtype`` (−1 if it cannot be placed), ``confidence`` and a ``flag``.
+        """For each row: ``subtype`` (as in ``subtypes_``; −1 if not placed), ``confidence`` and a ``flag``.
 
         Confidence estimates the chance that the patient belongs to this subtype and not to another. It
         is no prognosis. A cohort whose mutation burden shows another assay than the training cohort's is
         refused unless ``check_burden`` is false; a single patient with an unusual burden is flagged.
         """
+        labels, confidence, flags = self._place(X, check_burden)
+        table = {"subtype": self.subtypes[labels], "confidence": confidence, "flag": flags}
+        return pd.DataFrame(table, index=X.index if isinstance(X, pd.DataFrame) else None)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each row's label, as the estimator's own ``predict`` gives it."""
+        return self._place(X, check_burden=True)[0]
+
+    def labelled_by_subtype(self) -> "Assigner":
+        """The same model with its subtypes for labels, so that ``predict`` gives those too."""
+        rule = replace(self.rule, labels=self.subtypes[self.rule.labels])
+        return replace(self, rule=rule, subtypes=unchanged_numbers(rule))
+
+    def on_panel(self, X: Any) -> Any:
+        """``X`` without the genes that the training cohort was kept from."""
+        panel = self.reading.get("panel")
+        return X.loc[:, X.columns.isin(panel)] if panel and isinstance(X, pd.DataFrame) else X
+
+    def _place(self, X: Any, check_burden: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        X = self.on_panel(X)
         flags = np.full(len(X), "", dtype=object)
         if len(self.burden) and len(X):
             burden = binary(X).sum(axis=1)
@@ -161,12 +199,11 @@ class Assigner:
                 f"The model was fitted to {self.rule.weights.shape[1]} columns, not {points.shape[1]}."
             )
         scores = self.rule.by_label(self.rule.closeness(points))
-        subtype, confidence = np.full(len(X), -1), np.full(len(X), np.nan)
-        subtype[placed] = np.unique(self.rule.labels)[scores.argmax(axis=1)]
+        labels, confidence = np.full(len(X), -1), np.full(len(X), np.nan)
+        labels[placed] = np.unique(self.rule.labels)[scores.argmax(axis=1)]
         if placed.any():
             confidence[placed] = np.exp(log_softmax(scores / self.temperature, axis=1).max(axis=1)).round(4)
-        index = X.index if isinstance(X, pd.DataFrame) else None
-        return pd.DataFrame({"subtype": subtype, "confidence": confidence, "flag": flags}, index=index)
+        return labels, confidence, flags
 
     def _refuse_other_assay(self, burden: np.ndarray) -> None:
         new, trained = np.median(burden), np.median(self.burden)
@@ -182,3 +219,11 @@ class Assigner:
                 "their subtypes would reflect the assay. Train again on the genes that both cohorts cover, "
                 "by listing those under `data.genes`."
             )
+
+
+def frozen(model: Any) -> Assigner:
+    """The frozen model of a fitted estimator, or a loaded model as it is."""
+    assigner = getattr(model, "assigner_", model)
+    if not isinstance(assigner, Assigner):
+        raise InputError("This needs a fitted NBS or CatalysisClustering, or a model from st.load_model.")
+    return assigner

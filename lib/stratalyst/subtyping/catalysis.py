@@ -6,25 +6,26 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClusterMixin, clone
+from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
+from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
-from stratalyst.subtyping.assignment import Assigner, PlainSpace
-from stratalyst.subtyping.choice import Choice
+from stratalyst.subtyping.anchored import TOLERANCE
+from stratalyst.subtyping.assignment import Assigner, NetworkSpace, PlainSpace, reading_of
 from stratalyst.subtyping.frames import canonical, seed_from
-from stratalyst.subtyping.guided import GuidedSearch
+from stratalyst.subtyping.guided import N_COMPONENTS, N_DRIVERS, GuidedSearch
+from stratalyst.subtyping.method import Clustering, by_patient, prepare, seeded, subtype_numbers
 from stratalyst.subtyping.metrics import Metric, outcomes_for, scorer
-from stratalyst.subtyping.nbs import NBS
-from stratalyst.subtyping.screening import Screening
+from stratalyst.subtyping.screening import Catalysed, Screening
 from stratalyst.subtyping.wgan import WGAN
 
 
 class CatalysisClustering(ClusterMixin, BaseEstimator):
-    """Add catalysts to the data, cluster, and remove them.
+    """Generate candidates, keep those that are catalysts, cluster them with the data, and remove them.
 
-    Catalysts are chosen on outcomes, so any score of ``labels_`` on those outcomes is in-sample, and an
+    Catalysts are chosen on outcomes, so any score of the subtypes on those outcomes is in-sample, and an
     ordinary p-value would be far too small. `validate` gives a valid one.
 
     Parameters
@@ -42,13 +43,18 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
 
     Attributes
     ----------
-    labels_ : clusters in row order, numbered to match the baseline's; −1 for a row that cannot be placed.
+    subtypes_ : a Series by patient. Subtypes count from 1, the lowest risk; −1 is a patient who is not placed.
+    labels_ : the same clusters as an array in row order, counted from 0 and numbered like the baseline's.
     baseline_labels_ : the same procedure with no catalysts. For NBS this is near the consensus, not equal.
+    screening_ : for each candidate, whether it became a ``catalyst``, and what decided that: the ``gain`` in
+        the metric when it is added alone (−∞ if it shrinks a cluster too far), or under ``"risk"`` its ``risk``.
     catalysts_ : the candidates that were kept.
     search_ : each set of catalysts tried, with its in-sample score.
     clusterer_ : the clusterer fitted to the real data alone.
     assigner_ : the frozen model behind ``predict``.
     """
+
+    method_name = "catalysis"
 
     def __init__(
         self,
@@ -56,8 +62,8 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
         generator: Any = None,
         metric: Metric = "auto",
         *,
-        n_candidates: int = 1000,
-        size_floor: float = 0.8,
+        n_candidates: int = defaults.N_CANDIDATES,
+        size_floor: float = defaults.SIZE_FLOOR,
         horizon: float | None = None,
         random_state: Any = None,
         n_jobs: int | None = -1,
@@ -73,70 +79,97 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
 
     @property
     def guided(self) -> bool:
-        return self.metric == "risk" or (self.metric == "auto" and isinstance(self.clusterer, NBS))
+        return self.metric == "risk" or (self.metric == "auto" and hasattr(self.clusterer, "network"))
 
     def fit(self, X: Any, y: Any = None, candidates: Any = None) -> "CatalysisClustering":
         """Cluster ``X`` with catalysts chosen on ``y``, from ``candidates`` or else from the generator.
 
         Frames are matched by id. A row with no outcome is clustered, but not scored.
         """
-        self._target(y, getattr(X, "index", None), np.arange(len(X)), len(X))  # Bad outcomes fail at once.
+        self.objective(y, getattr(X, "index", None), np.arange(len(X)), len(X))  # Bad outcomes fail at once.
         prepared = self.prepare(X, candidates)
-        search, choice = prepared.search, prepared.choose(y)
-        self.labels_, self.baseline_labels_ = (
-            prepared.in_row_order(choice.labels),
-            prepared.in_row_order(search.baseline),
-        )
-        kept = np.flatnonzero(search.usable)[choice.catalysts]
-        pool = prepared.candidates
-        self.catalysts_ = pool.iloc[kept][X.columns] if isinstance(pool, pd.DataFrame) else pool[kept]
-        self.search_ = pd.DataFrame(choice.steps, columns=["catalysts", "in_sample_score", "allowed"])
-        self.search_["kept"] = self.search_["catalysts"] == len(kept)
-        self.clusterer_ = prepared.clusterer
-        if hasattr(self.clusterer_, "labels_"):  # It was fitted in canonical order.
-            self.clusterer_.labels_ = self.clusterer_.labels_[np.argsort(prepared.order)]
+        choice = prepared.choose(y)
+
+        self.labels_ = prepared.in_row_order(choice.labels)
+        self.baseline_labels_ = prepared.in_row_order(prepared.search.baseline)
+        numbers = subtype_numbers(self.labels_, choice.rule, X, y)
+        self.subtypes_ = by_patient(numbers[self.labels_], X)
+        self.clusterer_ = prepared.rival.clusterer
+        self.clusterer_.labels_ = prepared.in_row_order(prepared.rival.choice.labels)
+        self._describe_search(prepared, choice, X)
         with one_blas_thread():
-            self.assigner_ = Assigner(search.space, choice.rule, choice.temperature(), prepared.burden)
+            temperature = choice.temperature()
+        self.assigner_ = Assigner(
+            prepared.space, choice.rule, temperature, prepared.rival.burden, numbers, reading_of(X)
+        )
         return self
 
     def fit_predict(self, X: Any, y: Any = None, **kwargs: Any) -> np.ndarray:
         return self.fit(X, y, **kwargs).labels_
 
     def predict(self, X: Any) -> np.ndarray:
-        """Each row's cluster, from that row alone; ``assigner_.assign`` adds confidence and flags."""
+        """Each row's label, as in ``labels_``. ``assigner_.assign`` gives subtypes, confidence and flags."""
         check_is_fitted(self)
-        return self.assigner_.assign(X)["subtype"].to_numpy()
+        return self.assigner_.predict(X)
 
-    def prepare(self, X: Any, candidates: Any = None, fitted_nbs: NBS | None = None) -> "Prepared":
-        """Do all the work that outcomes take no part in. ``fitted_nbs`` is an earlier result's clusterer."""
-        if self.guided and not isinstance(self.clusterer, NBS):
-            raise InputError("metric='risk' needs NBS as the clusterer. Use 'scm', 'logrank' or a function.")
-        if not 0 <= self.size_floor <= 1 or self.n_candidates < 1:
-            raise InputError("size_floor must lie between 0 and 1, and n_candidates must be at least 1.")
+    def prepare(self, X: Any, candidates: Any = None, clustering: Clustering | None = None) -> "Search":
+        """Do all the work that outcomes take no part in. ``clustering`` is an earlier result's ``rival``."""
+        self._check_settings()
         patients, order = canonical(X)
         seed = seed_from(self.random_state)
-        clusterer = fitted_nbs or seeded(self.clusterer, seed)
-        if isinstance(clusterer, NBS):
-            if fitted_nbs is None:
-                clusterer.set_params(n_jobs=clusterer.n_jobs if self.n_jobs == -1 else self.n_jobs).fit(
-                    patients
-                )
-            space, burden = clusterer.assigner_.space, clusterer.assigner_.burden
-        else:
-            named = isinstance(patients, pd.DataFrame)
-            mutations = named and bool(patients.isin([0, 1]).all(axis=None))
-            space = PlainSpace(patients.columns.to_numpy(str) if named else np.array([], str), mutations)
-            burden = np.sort(patients.sum(axis=1)).astype(int) if mutations else np.arange(0)
+        if clustering is None:
+            clusterer = seeded(self.clusterer, seed)
+            if self.n_jobs != -1 and hasattr(clusterer, "n_jobs"):
+                clusterer.set_params(n_jobs=self.n_jobs)
+            clustering = prepare(clusterer, patients)
         pool = _like(self._draw(patients, seed), patients) if candidates is None else _like(candidates, X)
-        pool = canonical(pool)[0]
+        pool, pool_order = canonical(pool)
         search: GuidedSearch | Screening
         with one_blas_thread():
             if self.guided:
-                search = GuidedSearch(clusterer, patients, pool)
+                search = GuidedSearch(clustering, patients, pool)
             else:
-                search = Screening(clusterer, space, patients, pool, self.size_floor, self.n_jobs)
-                clusterer = getattr(search.refit, "fitted", clusterer)
-        return Prepared(self, search, clusterer, pool, burden, getattr(X, "index", None), order)
+                search = Screening(clustering, patients, pool, self.size_floor, self.n_jobs)
+        return Search(self, search, clustering, pool, pool_order, getattr(X, "index", None), order)
+
+    def objective(self, y: Any, ids: Any, rows: np.ndarray, n_input: int) -> Any:
+        """What the search steers by, for the clustered ``rows`` of the input: outcomes, or a scoring function."""
+        ids = ids if isinstance(ids, pd.Index) else None
+        if self.guided:
+            return outcomes_for(y, ids, rows, n_input).until(self.horizon)
+        return scorer("scm" if self.metric == "auto" else self.metric, y, ids, rows, n_input, self.horizon)
+
+    def describe(self) -> str:
+        """The method and its settings, to follow "Subtypes came from" in a methods section."""
+        clusterer = getattr(self, "clusterer_", self.clusterer)
+        is_ours = hasattr(clusterer, "describe")
+        opening = (
+            f"{clusterer.describe() if is_ours else repr(self.clusterer)}, followed by Catalysis Clustering"
+        )
+        if self.guided:
+            return (
+                f"{opening} (Andreeva et al. 2020). That was guided by a risk score, which departs from the paper: "
+                f"Bayesian ridge regression of martingale residuals on up to {N_COMPONENTS} principal "
+                f"components of the smoothed profiles, the {N_DRIVERS} commonest genes and mutation burden. "
+                "Candidates in the middle of each risk stratum were added, and started k-means along a stretched "
+                "risk axis, unless NBS's subtypes already explained survival"
+            )
+        names: dict[Any, str] = {"auto": "SCM", "scm": "SCM", "logrank": "the log-rank statistic"}
+        refit = f" in a factorisation anchored to the consensus (tolerance {TOLERANCE:g})" if is_ours else ""
+        return (
+            f"{opening} (Andreeva et al. 2020). A candidate was a catalyst if it alone raised "
+            f"{names.get(self.metric, 'a metric of our own')}{refit} while each subtype kept "
+            f"{self.size_floor:.0%} of its size. The best of several nested sets of catalysts was kept"
+        )
+
+    def _check_settings(self) -> None:
+        defaults.check_count("n_candidates", self.n_candidates)
+        if self.guided and not hasattr(self.clusterer, "network"):
+            raise InputError("metric='risk' needs NBS as the clusterer. Use 'scm', 'logrank' or a function.")
+        if not 0 <= self.size_floor <= 1:
+            raise InputError("size_floor must lie between 0 and 1.")
+        if callable(self.metric) and self.horizon is not None:
+            raise InputError("A metric of your own would ignore `horizon`. Cut follow-up inside the metric.")
 
     def _draw(self, patients: Any, seed: int) -> Any:
         generator = seeded(WGAN() if self.generator is None else self.generator, seed)
@@ -149,48 +182,48 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
         drawn = generator.sample(self.n_candidates, **({"random_state": seed} if unseeded else {}))
         return drawn[0] if isinstance(drawn, tuple) else drawn  # A mixture model adds component labels.
 
-    def _target(self, y: Any, ids: Any, rows: np.ndarray, n_input: int) -> Any:
-        ids = ids if isinstance(ids, pd.Index) else None
-        if self.guided:
-            return outcomes_for(y, ids, rows, n_input).until(self.horizon)
-        return scorer("scm" if self.metric == "auto" else self.metric, y, ids, rows, n_input, self.horizon)
+    def _describe_search(self, prepared: "Search", choice: Catalysed, X: Any) -> None:
+        pool, usable = prepared.candidates, np.flatnonzero(prepared.search.usable)
+        kept = usable[choice.catalysts]
+        framed = isinstance(pool, pd.DataFrame)
+        self.catalysts_ = pool.iloc[kept][X.columns] if framed else pool[kept]
+        merits = pd.Series(choice.merits, usable).reindex(range(len(pool)))
+        screening = {"risk" if self.guided else "gain": merits, "catalyst": merits.index.isin(kept)}
+        names = pd.Index(pool.index if framed else prepared.candidate_order, name="candidate")
+        self.screening_ = pd.DataFrame(screening).set_axis(names).iloc[np.argsort(prepared.candidate_order)]
+        self.search_ = pd.DataFrame(choice.steps, columns=["catalysts", "in_sample_score", "allowed"])
+        self.search_["kept"] = self.search_["catalysts"] == len(kept)
 
 
 @dataclass
-class Prepared:
-    """A model's outcome-free work on one cohort, ready to choose catalysts for any outcomes."""
+class Search:
+    """Catalysis's outcome-free work on one cohort, ready to choose catalysts for any outcomes."""
 
     model: CatalysisClustering
     search: GuidedSearch | Screening
-    clusterer: Any
+    rival: Clustering
     candidates: Any
-    burden: np.ndarray
+    candidate_order: np.ndarray
     ids: pd.Index | None
     order: np.ndarray
-    """The input position of each row in canonical order."""
+    """The input position of each row in canonical order, as ``candidate_order`` is of each candidate."""
+
+    @property
+    def space(self) -> NetworkSpace | PlainSpace:
+        return self.search.space
 
     @property
     def rows(self) -> np.ndarray:
-        """The input position of each clustered row."""
-        return self.order[self.search.placed]
+        return self.order[self.rival.rows]
 
-    def choose(self, y: Any) -> Choice:
+    def choose(self, y: Any) -> Catalysed:
         with one_blas_thread():
-            return self.search.choose(self.model._target(y, self.ids, self.rows, len(self.order)))
+            return self.search.choose(self.model.objective(y, self.ids, self.rows, len(self.order)))
 
     def in_row_order(self, labels: np.ndarray) -> np.ndarray:
         spread = np.full(len(self.order), -1)
         spread[self.rows] = labels
         return spread
-
-
-def seeded(estimator: Any, seed: int) -> Any:
-    """A fresh copy, with ``seed`` wherever a ``random_state`` is unset."""
-    copy = clone(estimator, safe=False)
-    if hasattr(copy, "get_params"):
-        unset = [k for k, value in copy.get_params().items() if k.endswith("random_state") and value is None]
-        copy.set_params(**dict.fromkeys(unset, seed))
-    return copy
 
 
 def _like(candidates: Any, X: Any) -> Any:

@@ -12,6 +12,7 @@ from stratalyst.errors import InputError
 
 MIN_SUBTYPE = 5
 _AS_CLOSE = 0.98
+_BLOCK = 1000  # Rounds counted at once, so that memory does not grow with their number.
 
 
 class UnfilledError(InputError):
@@ -23,10 +24,14 @@ def consensus_matrix(rounds: np.ndarray) -> np.ndarray:
 
     ``rounds`` is rounds by patients, −1 where a patient sat out. Two who never met get 0.
     """
-    drawn = (rounds >= 0).astype(np.float32)
-    member = np.concatenate([rounds == label for label in range(rounds.max() + 1)], dtype=np.float32)
-    shares = member.T @ member
-    shares /= np.maximum(drawn.T @ drawn, 1)
+    shares = np.zeros((rounds.shape[1],) * 2, np.float32)
+    common = np.zeros_like(shares)
+    for block in np.split(rounds, range(_BLOCK, len(rounds), _BLOCK)):
+        drawn = (block >= 0).astype(np.float32)
+        member = np.concatenate([block == label for label in range(rounds.max() + 1)], dtype=np.float32)
+        shares += member.T @ member
+        common += drawn.T @ drawn
+    shares /= np.maximum(common, 1, out=common)
     np.fill_diagonal(shares, 1)
     return shares
 

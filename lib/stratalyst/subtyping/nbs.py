@@ -1,19 +1,30 @@
 """Network-based stratification with consensus (Hofree et al. 2013)."""
 
+from functools import partial
 from typing import Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.base import BaseEstimator, ClusterMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
+from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread, parallel_map
-from stratalyst.subtyping.assignment import Assigner, NetworkSpace, centroid_rule, left_out_closeness
+from stratalyst.subtyping.anchored import AnchoredRefit
+from stratalyst.subtyping.assignment import (
+    Assigner,
+    NetworkSpace,
+    Rule,
+    centroid_rule,
+    left_out_closeness,
+    reading_of,
+)
 from stratalyst.subtyping.consensus import MIN_SUBTYPE, consensus_matrix, cut_consensus
 from stratalyst.subtyping.frames import binary, canonical, on_genes, seed_from
+from stratalyst.subtyping.method import Choice, Clustering, by_patient, subtype_numbers
 from stratalyst.subtyping.network import GeneNetwork
 from stratalyst.subtyping.nmf import factorise
 from stratalyst.subtyping.propagation import smooth
@@ -39,7 +50,10 @@ class NBS(ClusterMixin, BaseEstimator):
 
     Attributes
     ----------
-    labels_ : subtypes in row order, 0 being the largest; −1 if no mutated gene is in the network.
+    subtypes_ : a Series by patient. Subtypes count from 1: the lowest risk if ``fit`` was given survival, and
+        else the largest. A patient with no mutated gene in the network has −1.
+    labels_ : the same clusters as an array in row order, counted from 0, the largest.
+    rounds_ : each placed patient's label in each round; −1 where the patient sat out.
     consensus_ : for each two placed patients, the share of common rounds in which they had one label.
     assigner_ : the frozen model behind ``predict``.
     """
@@ -47,14 +61,14 @@ class NBS(ClusterMixin, BaseEstimator):
     def __init__(
         self,
         network: nx.Graph,
-        n_clusters: int = 4,
-        n_rounds: int = 300,
+        n_clusters: int = defaults.N_CLUSTERS,
+        n_rounds: int = defaults.N_ROUNDS,
         *,
-        alpha: float = 0.7,
-        penalty: float = 200.0,
-        n_neighbors: int = 11,
-        subsample: float = 0.8,
-        n_iter: int = 50,
+        alpha: float = defaults.ALPHA,
+        penalty: float = defaults.PENALTY,
+        n_neighbors: int = defaults.N_NEIGHBORS,
+        subsample: float = defaults.SUBSAMPLE,
+        n_iter: int = defaults.N_ITER,
         random_state: Any = None,
         n_jobs: int | None = -1,
     ) -> None:
@@ -73,58 +87,88 @@ class NBS(ClusterMixin, BaseEstimator):
         return type(self)(**self.get_params())  # The network is only read, and slow to copy.
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> "NBS":
-        """Cluster a 0/1 frame of patients by genes. Outcomes are never used."""
-        self._check_parameters()
-        burden = binary(X).sum(axis=1)
-        ordered, rows = canonical(X)
+        """Cluster a 0/1 frame of patients by genes. Survival, as ``y``, only puts ``subtypes_`` in order."""
+        check_settings(**self.get_params(deep=False))
         network = GeneNetwork.of(self.network)
-        matrix = on_genes(ordered, network.genes)
-        placed = np.diff(matrix.indptr) > 0
-        matrix, rows = matrix[placed], rows[placed]
-        if len(rows) < self.n_clusters * MIN_SUBTYPE:
-            raise InputError(
-                f"{len(rows)} of {len(X)} patients have a mutated gene in the network, too few to fill "
-                f"{self.n_clusters} subtypes of {MIN_SUBTYPE}. Lower n_clusters, or check that the mutations "
-                "and the network name genes alike."
-            )
-        graph, kernel = network.influence_graph(self.n_neighbors), network.kernel(self.alpha)
-        settings = self.n_clusters, self.subsample, self.penalty, self.n_iter
-        seeds = np.random.SeedSequence(seed_from(self.random_state)).spawn(self.n_rounds)
-        shared = matrix, kernel, graph, settings
-        rounds = np.array(list(parallel_map(_round, seeds, *shared, n_jobs=self.n_jobs, label="NBS rounds")))
+        mutations, rows = self._patients_on(network, X)
 
-        shares, drawn = consensus_matrix(rounds), (rounds >= 0).any(axis=0)
-        labels = np.empty(len(rows), int)
-        labels[drawn] = cut_consensus(
-            shares if drawn.all() else shares[np.ix_(drawn, drawn)], self.n_clusters
-        )
-        profiles, reference = smooth(matrix, kernel)
+        rounds = self._run_rounds(mutations, network)
+        shares = consensus_matrix(rounds)
+        profiles, reference = smooth(mutations, network.kernel(self.alpha))
         with one_blas_thread():
-            rule = centroid_rule(profiles if drawn.all() else profiles[drawn], labels[drawn])
-            labels[~drawn] = rule.apply(profiles[~drawn])
+            labels, rule = self._cut(shares, rounds, profiles)
             temperature = rule.temperature(left_out_closeness(rule, profiles, labels), labels)
 
         self.labels_ = np.full(len(X), -1)
         self.labels_[rows] = labels
+        numbers = subtype_numbers(self.labels_, rule, X, y)
+        self.subtypes_ = by_patient(numbers[self.labels_], X)
+        self.rounds_ = pd.DataFrame(rounds.T, X.index[rows]).rename_axis(columns="round")
         self.consensus_ = pd.DataFrame(shares, X.index[rows], X.index[rows])
-        space = NetworkSpace(network, self.alpha, reference)
-        self.assigner_ = Assigner(space, rule, temperature, np.sort(burden))
+        space, burden = NetworkSpace(network, self.alpha, reference), np.sort(binary(X).sum(axis=1))
+        self.assigner_ = Assigner(space, rule, temperature, burden, numbers, reading_of(X))
         return self
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
-        """The subtype with the nearest centroid; ``assigner_.assign`` adds confidence and flags."""
+        """The label with the nearest centroid. ``assigner_.assign`` gives subtypes, confidence and flags."""
         check_is_fitted(self)
-        return self.assigner_.assign(X)["subtype"].to_numpy()
+        return self.assigner_.predict(X)
 
-    def _check_parameters(self) -> None:
-        for name, least in {"n_clusters": 2, "n_rounds": 1, "n_neighbors": 1, "n_iter": 1}.items():
-            value = getattr(self, name)
-            if not isinstance(value, int | np.integer) or value < least:
-                raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
-        if not (0 <= self.alpha < 1 and 0 < self.subsample <= 1 and self.penalty >= 0):
+    def prepare(self, X: pd.DataFrame) -> Clustering:
+        """A fitted copy, in the form that catalysis and validation take."""
+        fitted = clone(self).fit(X)
+        rows, frozen = np.flatnonzero(fitted.labels_ >= 0), fitted.assigner_
+        choice = Choice(fitted.labels_[rows], frozen.rule)
+        refit = partial(AnchoredRefit, consensus=choice.labels)
+        return Clustering(fitted, frozen.space, rows, choice, frozen.burden, refit)
+
+    def describe(self) -> str:
+        """The method and its settings, to follow "Subtypes came from" in a methods section."""
+        return (
+            f"network-based stratification (NBS; Hofree et al. 2013): the consensus of {self.n_rounds} "
+            f"factorisations, each of {self.subsample:.0%} of patients and genes, with k = {self.n_clusters}, "
+            f"α = {self.alpha:g}, λ = {self.penalty:g}, {self.n_neighbors} neighbours and seed {self.random_state}"
+        )
+
+    def _patients_on(self, network: GeneNetwork, X: pd.DataFrame) -> tuple[sparse.csr_array, np.ndarray]:
+        """The patients who have a mutated gene in the network, in order of id, and their rows in ``X``."""
+        ordered, rows = canonical(X)
+        mutations = on_genes(ordered, network.genes)
+        placed = np.diff(mutations.indptr) > 0
+        if placed.sum() < self.n_clusters * MIN_SUBTYPE:
             raise InputError(
-                "alpha must lie in [0, 1), subsample in (0, 1], and penalty must not be negative."
+                f"{placed.sum()} of {len(X)} patients have a mutated gene in the network, too few to fill "
+                f"{self.n_clusters} subtypes of {MIN_SUBTYPE}. Lower n_clusters, or check that the mutations "
+                "and the network name genes alike."
             )
+        return mutations[placed], rows[placed]
+
+    def _run_rounds(self, mutations: sparse.csr_array, network: GeneNetwork) -> np.ndarray:
+        graph = network.influence_graph(self.n_neighbors)
+        settings = self.n_clusters, self.subsample, self.penalty, self.n_iter
+        seeds = np.random.SeedSequence(seed_from(self.random_state)).spawn(self.n_rounds)
+        shared = mutations, network.kernel(self.alpha), graph, settings
+        return np.array(list(parallel_map(_round, seeds, *shared, n_jobs=self.n_jobs, label="NBS rounds")))
+
+    def _cut(self, shares: np.ndarray, rounds: np.ndarray, profiles: np.ndarray) -> tuple[np.ndarray, Rule]:
+        """The consensus clusters and their centroids. A patient whom no round drew takes the nearest."""
+        drawn = (rounds >= 0).any(axis=0)
+        if drawn.all():
+            labels = cut_consensus(shares, self.n_clusters)
+            return labels, centroid_rule(profiles, labels)
+        labels = np.empty(len(profiles), int)
+        labels[drawn] = cut_consensus(shares[np.ix_(drawn, drawn)], self.n_clusters)
+        rule = centroid_rule(profiles[drawn], labels[drawn])
+        labels[~drawn] = rule.apply(profiles[~drawn])
+        return labels, rule
+
+
+def check_settings(*, alpha: float = 0, subsample: float = 1, penalty: float = 0, **others: Any) -> None:
+    """Refuse any of NBS's settings that is out of range."""
+    for name in others.keys() & defaults.COUNTS:
+        defaults.check_count(name, others[name])
+    if not (0 <= alpha < 1 and 0 < subsample <= 1 and penalty >= 0):
+        raise InputError("alpha must lie in [0, 1), subsample in (0, 1], and penalty must not be negative.")
 
 
 def _round(

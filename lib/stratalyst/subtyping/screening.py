@@ -1,43 +1,45 @@
 """The paper's search: a candidate is a catalyst if adding it alone raises the metric (Andreeva et al. 2020)."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from stratalyst.parallel import parallel_map
-from stratalyst.subtyping.anchored import AnchoredRefit
-from stratalyst.subtyping.assignment import NetworkSpace, PlainSpace
-from stratalyst.subtyping.choice import Choice
 from stratalyst.subtyping.consensus import MIN_SUBTYPE
+from stratalyst.subtyping.method import Choice, Clustering, Refit
 from stratalyst.subtyping.metrics import Scorer
-from stratalyst.subtyping.nbs import NBS
-from stratalyst.subtyping.refit import ClustererRefit
 
 _BATCH = 25
 _GAIN = 1e-9  # A rise in the metric no larger than this is rounding.
+
+
+@dataclass(frozen=True)
+class Catalysed(Choice):
+    """Clusters that catalysts have steered, and how those were chosen."""
+
+    catalysts: np.ndarray
+    """Positions among the usable candidates."""
+    merits: np.ndarray
+    """What each usable candidate was judged by."""
+    steps: list[tuple[int, float, bool]]
+    """Each set of catalysts tried, the empty one first: its size, its in-sample score, and whether allowed."""
+    temperature: Callable[[], float]
+    """Finds the scale of the rule's confidence, which no permutation needs."""
 
 
 class Screening:
     """Clusters with each candidate once. That needs no outcomes, so every metric and permutation reuses it."""
 
     def __init__(
-        self,
-        clusterer: Any,
-        space: NetworkSpace | PlainSpace,
-        patients: Any,
-        candidates: Any,
-        size_floor: float,
-        n_jobs: int | None,
+        self, clustering: Clustering, patients: Any, candidates: Any, size_floor: float, n_jobs: int | None
     ) -> None:
-        self.space = space
-        real, self.placed = space.embed(patients)
-        synthetic, self.usable = space.embed(candidates)
+        self.space = clustering.space
+        real = self.space.embed(patients)[0]
+        synthetic, self.usable = self.space.embed(candidates)
         points, self._n = np.vstack([real, synthetic]), len(real)
-        self.refit: AnchoredRefit | ClustererRefit
-        if isinstance(clusterer, NBS):
-            self.refit = AnchoredRefit(points, clusterer.labels_[self.placed])
-        else:
-            self.refit = ClustererRefit(points, len(real), clusterer)
+        self.refit = clustering.refit(points)
         self.baseline = self.refit.baseline
         sizes = np.bincount(self.baseline[self.baseline >= 0])
         self._floors = np.maximum(size_floor * sizes, np.minimum(sizes, MIN_SUBTYPE))
@@ -55,7 +57,7 @@ class Screening:
         scores[self._distinct_allowed] = score(self._distinct[self._distinct_allowed])
         return scores[self._effect[1:]] - scores[self._effect[0]]
 
-    def choose(self, score: Scorer) -> Choice:
+    def choose(self, score: Scorer) -> Catalysed:
         """Points that help alone can hurt together, so try the best 1, 2, 4... and keep the best set."""
         gains = self.gains(score)
         ranked = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > _GAIN)]
@@ -67,24 +69,19 @@ class Screening:
         allowed, scores = self._allowed(tried), np.full(len(tried), np.nan)
         scores[allowed] = score(tried[allowed])
         best = int(np.argmax(scores >= np.max(scores, initial=-np.inf, where=~np.isnan(scores)) - _GAIN))
-        return self._choice(
-            ranked[: sizes[best]], tried[best], list(zip(sizes, scores, allowed, strict=True))
-        )
-
-    def unscreened(self) -> Choice:
-        """Every candidate added, as a control for the screening."""
-        added = np.arange(self._n, len(self.refit.points))
-        return self._choice(added - self._n, self.refit.labelings([added])[0], [])
-
-    def _choice(
-        self, catalysts: np.ndarray, labels: np.ndarray, steps: list[tuple[int, float, bool]]
-    ) -> Choice:
+        steps = list(zip(sizes, scores, allowed, strict=True))
+        catalysts, labels = ranked[: sizes[best]], tried[best].astype(int)
         rule = self.refit.rule(self._n + catalysts)
 
         def temperature() -> float:
             return rule.temperature(self.refit.left_out_closeness(rule, labels), labels)
 
-        return Choice(catalysts, labels.astype(int), rule, temperature, steps)
+        return Catalysed(labels, rule, catalysts, gains, steps, temperature)
+
+    def unscreened(self) -> Choice:
+        """Every candidate added, as a control for the screening."""
+        added = np.arange(self._n, len(self.refit.points))
+        return Choice(self.refit.labelings([added])[0].astype(int), self.refit.rule(added))
 
     def _allowed(self, labelings: np.ndarray) -> np.ndarray:
         """The search may not win by shrinking a cluster, making a new one, or calling patients noise."""
@@ -95,5 +92,5 @@ class Screening:
         )
 
 
-def _one_by_one(rows: np.ndarray, refit: AnchoredRefit | ClustererRefit) -> np.ndarray:
+def _one_by_one(rows: np.ndarray, refit: Refit) -> np.ndarray:
     return refit.labelings(list(rows[:, None]))

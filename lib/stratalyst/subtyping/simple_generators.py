@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
+from stratalyst import defaults
 from stratalyst.subtyping.frames import canonical, seed_from
 from stratalyst.subtyping.wgan import synthetic_frame
 
@@ -20,7 +21,7 @@ class Resampler(BaseEstimator):
         self.patients_, self.columns_ = canonical(X)[0], X.columns
         return self
 
-    def sample(self, n_samples: int = 1000) -> pd.DataFrame:
+    def sample(self, n_samples: int = defaults.N_CANDIDATES) -> pd.DataFrame:
         drawn = self._draw(
             self.patients_.to_numpy(), n_samples, np.random.default_rng(seed_from(self.random_state))
         )

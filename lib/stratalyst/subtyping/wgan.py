@@ -8,8 +8,9 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from stratalyst import defaults
 from stratalyst.errors import InputError
-from stratalyst.parallel import progress
+from stratalyst.progress import progress
 from stratalyst.subtyping.frames import binary, canonical, seed_from
 from stratalyst.subtyping.presets import PRESETS
 
@@ -37,7 +38,7 @@ class WGAN(BaseEstimator):
 
     def __init__(
         self,
-        preset: str = "compact",
+        preset: str = defaults.PRESET,
         *,
         n_steps: int | None = None,
         device: str = "auto",
@@ -67,11 +68,12 @@ class WGAN(BaseEstimator):
             raise InputError(f"Unknown preset {self.preset!r}; choose from {', '.join(PRESETS)}.")
         preset = PRESETS[self.preset]
         n_steps = preset.n_steps if self.n_steps is None else self.n_steps
+        defaults.check_count("n_steps", n_steps)
         ordered = canonical(X)[0]
         mutated = binary(ordered)
         counts = mutated.sum(axis=0)
-        if len(mutated) < 2 or not counts.any() or n_steps < 1:
-            raise InputError("The WGAN needs two or more patients, a mutation, and at least one step.")
+        if len(mutated) < 2 or not counts.any():
+            raise InputError("The WGAN needs two or more patients, and a mutation.")
         seen = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
         common, rare = np.split(seen, [preset.max_genes or len(seen)])
         self.columns_ = X.columns
@@ -96,7 +98,7 @@ class WGAN(BaseEstimator):
         self.history_ = pd.DataFrame(history, columns=["distance", "generator_loss"]).rename_axis("step")
         return self
 
-    def sample(self, n_samples: int = 1000, random_state: Any = None) -> pd.DataFrame:
+    def sample(self, n_samples: int = defaults.N_CANDIDATES, random_state: Any = None) -> pd.DataFrame:
         """Synthetic profiles with the training columns. The same call gives the same profiles."""
         from stratalyst.subtyping.adversaries import torch_threads
 
@@ -113,6 +115,15 @@ class WGAN(BaseEstimator):
                 arrival = rng.standard_exponential(len(self._rare)) / self._rare_counts
                 profile[self._rare[np.argpartition(arrival, count - 1)[:count]]] = 1
         return synthetic_frame(profiles, self.columns_)
+
+    def describe(self) -> str:
+        """The trained generator, for a methods section."""
+        kind = (
+            "the Wasserstein GAN of Andreeva et al. (2020)"
+            if PRESETS[self.preset].as_published
+            else "a compact Wasserstein GAN with a gradient penalty, far smaller than that of Andreeva et al. (2020)"
+        )
+        return f"{kind}, trained for {len(self.history_):,} steps"
 
 
 def synthetic_frame(profiles: np.ndarray, columns: pd.Index) -> pd.DataFrame:

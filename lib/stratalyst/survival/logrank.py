@@ -47,6 +47,12 @@ def relative_risk(labels: np.ndarray, outcomes: Outcomes, n_clusters: int) -> np
     return (seen + 0.5) / (expected + 0.5)
 
 
+def risk_ranks(labels: np.ndarray, outcomes: Outcomes, n_labels: int = 0) -> np.ndarray:
+    """For each label, its rank by relative risk, 1 being the lowest. Index −1 gives −1."""
+    risk = relative_risk(labels, outcomes, max(labels.max() + 1, n_labels))
+    return np.append(np.argsort(np.argsort(risk, kind="stable")) + 1, -1)
+
+
 @compiled
 def _chi_square(labelings: np.ndarray, time: np.ndarray, event: np.ndarray) -> np.ndarray:
     statistics = np.zeros(len(labelings))

@@ -6,10 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stratalyst.defaults import check_count
 from stratalyst.errors import InputError
 
 YEAR = 365.25
 """In days, the unit of every time."""
+_NEEDS_IDS = (
+    "Patients are matched by id, and these labels have none. Pass a Series by patient, such as "
+    "model.subtypes_ or pandas.Series(labels, index=mutations.index)."
+)
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ def by_id(table: Any, patients: pd.Index) -> Any:
     """The rows of a frame or series for ``patients``, ids compared as text; missing where it has none."""
     ids, wanted = table.index.astype(str), patients.astype(str)
     if ids.has_duplicates:
-        raise InputError(f"The outcomes list patient {ids[ids.duplicated()][0]!r} more than once.")
+        raise InputError(f"Patient {ids[ids.duplicated()][0]!r} is listed more than once.")
     if not wanted.isin(ids).any():
         raise InputError(
             f"No patient has an outcome. Patients are named like {list(wanted[:3])}, "
@@ -77,30 +82,54 @@ def by_id(table: Any, patients: pd.Index) -> Any:
     return table.set_axis(ids).reindex(wanted).set_axis(patients)
 
 
+def placed(labels: Any, patients: pd.Index | None = None) -> pd.Series:
+    """The labels of the patients who have a cluster. Any numbering will do: only −1, or no label, means none.
+
+    With ``patients``, the labels are those of these patients, and in their order.
+    """
+    if not isinstance(labels, pd.Series):
+        raise InputError(_NEEDS_IDS)
+    if patients is not None:
+        known = patients[patients.astype(str).isin(labels.index.astype(str))]
+        if known.empty:
+            raise InputError(
+                f"No patient has a label. Patients are named like {list(patients[:3])}, "
+                f"and the labels like {list(labels.index[:3])}."
+            )
+        labels = by_id(labels, known)
+    labels = labels[labels.notna() & (labels != -1)]
+    whole = pd.api.types.is_float_dtype(labels) and (labels % 1 == 0).all()
+    return labels.astype(int) if whole else labels
+
+
+def _has_ids(table: pd.DataFrame) -> bool:
+    """Whether the rows have names: an index that does not just count them, or a column of distinct texts."""
+    texts = table.select_dtypes(exclude=["number", "bool"])
+    return not table.index.equals(pd.RangeIndex(len(table))) or any(own.is_unique for _, own in texts.items())
+
+
 def match_labels(labels: Any, survival: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, Outcomes]:
     """Cluster names, each scored patient's place among those names, and the outcomes.
 
-    A series is matched by id, and an array must follow the rows of ``survival``. Patients labelled −1 and
-    patients with no outcome are not scored.
+    Labels are a series by id. An array will do only where the outcomes have no ids either. Patients labelled
+    −1 and patients with no outcome are not scored.
     """
-    if isinstance(labels, pd.Series):
-        outcomes = Outcomes.of(survival, labels.index)
-    elif len(labels) == len(survival):
-        labels, outcomes = pd.Series(labels), Outcomes.of(survival)
-    else:
-        raise InputError(
-            f"There are {len(labels)} labels for {len(survival)} outcomes. To match them by patient id, "
-            "pass pandas.Series(labels, index=mutations.index)."
-        )
-    scored = (labels.notna() & (labels != -1)).to_numpy() & np.isin(np.arange(len(labels)), outcomes.rows)
-    if not scored.any():
-        raise InputError("No patient has both a cluster and an outcome.")
+    if not isinstance(labels, pd.Series):
+        if not isinstance(survival, pd.DataFrame) or _has_ids(survival) or len(labels) != len(survival):
+            raise InputError(_NEEDS_IDS)
+        labels = pd.Series(labels)
+    labels = placed(labels)
+    if labels.empty:
+        raise InputError("No patient has a cluster.")
+    outcomes = Outcomes.of(survival, labels.index)
+    scored = np.isin(np.arange(len(labels)), outcomes.rows)
     names, codes = np.unique(labels.to_numpy()[scored], return_inverse=True)
     return names, codes, outcomes.among(scored)
 
 
 def shuffles(codes: np.ndarray, outcomes: Outcomes, count: int, random_state: int) -> np.ndarray:
     """``count`` labelings with the same cluster sizes, dealt at random to the outcomes in time order."""
+    check_count("n_permutations", count)
     labelings = np.empty((count, len(codes)), np.int16)
     rng = np.random.default_rng(random_state)
     labelings[:, outcomes.rows] = rng.permuted(np.tile(np.sort(codes).astype(np.int16), (count, 1)), axis=1)

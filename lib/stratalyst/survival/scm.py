@@ -26,7 +26,7 @@ def scm(labels: Any, survival: pd.DataFrame, *, horizon: float | None = None) ->
     at each time of death and at its end. A cluster of one scores 0, and the average weights by size. Unlike
     the authors' code, this counts a time at which two patients die.
 
-    A series of labels is matched by id. A high SCM does not show that clusters differ: see `shuffled_scm`.
+    ``labels`` is a series by patient id. A high SCM does not show that clusters differ: see `shuffled_scm`.
     """
     names, codes, outcomes = match_labels(labels, survival)
     outcomes = outcomes.until(horizon)

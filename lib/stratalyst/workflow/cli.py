@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +10,8 @@ import click
 
 from stratalyst import __version__
 from stratalyst.errors import InputError
+
+NOTICE = "For research use only. Confidence is of membership in the subtype, and is not a prognosis."
 
 say = partial(click.echo, err=True)
 
@@ -23,7 +25,8 @@ def _plain_errors(prefix: str = "") -> Iterator[None]:
 
 
 def _overrides(pairs: tuple[str, ...]) -> dict:
-    from stratalyst.workflow.study import merge, nested, parse_yaml
+    from stratalyst.checking import parse_yaml
+    from stratalyst.workflow.settings import merge, nested
 
     changes: dict = {}
     for pair in pairs:
@@ -49,32 +52,39 @@ def main() -> None:
 def run(studies: tuple[str, ...], out: Path | None, pairs: tuple[str, ...]) -> None:
     """Run STUDIES: YAML files, or named sets such as demo, ovarian or colon.
 
-    Stages that are up to date are skipped. A parameter that is given a list of values makes a sweep.
+    Notebooks that are up to date are skipped. A parameter that is given a list of values makes a sweep.
     """
+    from stratalyst.workflow.kernel import Kernel
     from stratalyst.workflow.runner import Runner
-    from stratalyst.workflow.study import expand, merge, read_study, safe_name
+    from stratalyst.workflow.settings import expand, merge, read_study
 
     planned, failed = [], []
     for study in studies:
         with _plain_errors(f"{study}: "):
-            settings, base = read_study(study)
-            planned.append(expand(merge(settings, _overrides(pairs) | ({"out": out} if out else {})), base))
-    folders = [parameters.out / safe_name(parameters.title) for runs in planned for parameters in runs]
+            settings, source = read_study(study)
+            runs = expand(merge(settings, _overrides(pairs) | ({"out": out} if out else {})), source)
+            for spec in [
+                spec for parameters in runs for spec in (parameters.data, parameters.independent) if spec
+            ]:
+                spec.files()  # A missing file stops the command before any study runs.
+            planned.append((runs, source))
+    folders = [parameters.folder for runs, _ in planned for parameters in runs]
     if twice := [folder for folder in folders if folders.count(folder) > 1]:
         raise click.ClickException(f"Two studies would both write {twice[0]}. Give each its own `name`.")
-    with Runner(say) as runner:
-        for runs in planned:
+    with closing(Kernel()) as kernel:
+        runner = Runner(kernel, say)
+        for runs, source in planned:
             finished = []
             for parameters in runs:
                 try:
-                    finished.append(runner.study(parameters))
+                    finished.append(runner.study(parameters, source))
                     click.echo(finished[-1] / "report.html")
                 except (InputError, OSError) as error:
                     failed.append(parameters.title)
                     say(f"Error: {parameters.title}: {error}")
             if len(runs) > 1 and finished:
                 with _plain_errors():
-                    click.echo(runner.summary(finished, runs[0].out / "summary") / "report.html")
+                    click.echo(runner.summary(finished, runs[0].out / "summary", source) / "report.html")
     if failed:
         if len(folders) > 1:
             say(f"{len(failed)} of {len(folders)} runs failed: {'; '.join(failed)}")
@@ -89,25 +99,37 @@ def run(studies: tuple[str, ...], out: Path | None, pairs: tuple[str, ...]) -> N
 )
 @click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A key of `data`: gene_column=Gene.")
 def assign(run: Path, mutations: Path, out: Path | None, pairs: tuple[str, ...]) -> None:
-    """Give the patients in MUTATIONS the subtypes of a finished RUN."""
-    from stratalyst.workflow.assign import NOTICE, assign_file
-    from stratalyst.workflow.tables import as_csv, write_csv
+    """Give the patients in MUTATIONS the subtypes of a finished RUN, or of a saved model."""
+    from stratalyst.storage.cache import keep_set_up_on_disk
+    from stratalyst.storage.models import load_model
+    from stratalyst.storage.tables import as_csv, write_csv
 
     with _plain_errors():
         if out and out.exists():
             raise InputError(f"{out} exists already. Choose another name, or remove it.")
-        changes = _overrides(pairs)
-        table, account = assign_file(run, mutations, changes.get("data", changes))
-        say(f"{account}\n{NOTICE}")
+        keep_set_up_on_disk()
+        model, changes = load_model(run), _overrides(pairs)
+        patients = model.read_patients(**changes.get("data", changes) | {"mutations": mutations})
+        table = model.assign(patients.mutations).assign(use="research use only")
+        for flag, flagged in table[table["flag"] != ""].groupby("flag"):
+            patients.account.note_patients(f"Flagged: {flag}", flagged.index)
+        say(f"{patients.account}\n{NOTICE}")
         write_csv(out, table) if out else click.echo(as_csv(table), nl=False)
 
 
 @main.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def init(folder: Path) -> None:
-    """Start a study in FOLDER, with the notebooks and a commented parameter file."""
+    """Start a study in FOLDER, with the notebooks and a commented parameter file, or renew its notebooks."""
     from stratalyst.workflow.template import start_study
 
     with _plain_errors():
-        path = start_study(folder)
-    click.echo(f"Name your files in {path}, then run:  stratalyst run {path}")
+        path, existed = folder / "params.yaml", (folder / "params.yaml").exists()
+        for copy in start_study(folder):
+            click.echo(f"Your copy is kept as {copy}")
+    opening = (
+        f"The notebooks are new, and {path} is as it was. Run"
+        if existed
+        else f"Name your files in {path}, then run"
+    )
+    click.echo(f"{opening}:  stratalyst run {path}")

@@ -1,14 +1,39 @@
-"""Every parameter of a run, with its default and its description. Nothing slow is imported here."""
+"""Every parameter of a run, with its description, and the notebook that uses it. Nothing slow is imported here."""
 
+import re
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from stratalyst import defaults
 from stratalyst.data.spec import DataSpec
-from stratalyst.workflow.selection_parameters import SelectionParameters
 
-Clusters = Annotated[int, Field(ge=2, le=20)]
+NOTEBOOKS = {  # For each kind of cohort, its notebooks in order, and the parameters that each is the first to use.
+    "mutations": {
+        "01_data_prep": ("data",),
+        "02_wgan": ("seed", "wgan"),
+        "03_catalysis": ("nbs", "catalysis"),
+        "04_evaluation": ("validation", "evaluation", "independent"),
+    },
+    "expression": {"01_data_prep": ("data",), "05_efs_stability": ("seed", "selection")},
+}
+CHOICE = ".stratalyst-study.json"
+"""The file, in the notebooks' working folder, that holds what notebook 01's first cell set."""
+
+
+def _count(name: str, default: Any, description: str, least: int = 0) -> Any:
+    low, high = defaults.COUNTS[name]
+    return Field(default, ge=max(low, least), le=high, description=f"{description} At most {high:,}.")
+
+
+Share = Annotated[float, Field(gt=0, lt=1)]
+Portion = Annotated[float, Field(gt=0, le=1)]
+Clusters = Annotated[int, Field(ge=2, le=defaults.COUNTS["n_clusters"][1])]
+Bootstraps = Annotated[int, Field(ge=1, le=defaults.COUNTS["n_bootstraps"][1])]
+Names = Annotated[
+    list[str] | None, BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+]
 
 
 class Section(BaseModel):
@@ -16,94 +41,99 @@ class Section(BaseModel):
 
 
 class NBSParameters(Section):
-    """Network-based stratification."""
-
-    n_clusters: Clusters = Field(
-        4, description="The number of subtypes, k, from 2 to 20. Colours repeat beyond 10."
+    n_clusters: int = _count("n_clusters", defaults.N_CLUSTERS, "Subtypes, k. Colours repeat beyond 10.")
+    n_rounds: int = _count("n_rounds", defaults.N_ROUNDS, "Factorisations in the consensus.")
+    alpha: float = Field(
+        defaults.ALPHA, ge=0, lt=1, description="How far a mutation spreads over the network."
     )
-    n_rounds: int = Field(300, ge=1, description="Factorisations in the consensus.")
-    alpha: float = Field(0.7, ge=0, lt=1, description="How far a mutation spreads over the network.")
-    penalty: float = Field(
-        200.0, ge=0, description="λ, the pull between neighbouring genes in a factorisation."
+    penalty: float = Field(defaults.PENALTY, ge=0, description="λ, the pull between neighbouring genes.")
+    n_neighbors: int = _count(
+        "n_neighbors", defaults.N_NEIGHBORS, "Genes, itself counted, that λ ties a gene to."
     )
-    n_neighbors: int = Field(11, ge=1, description="Genes, itself counted, to which the penalty ties a gene.")
-    subsample: float = Field(
-        0.8, gt=0, le=1, description="The share of patients and genes drawn for a round."
-    )
-    n_iter: int = Field(50, ge=1, description="Accelerated steps of a factorisation, each worth five plain.")
+    subsample: Portion = Field(defaults.SUBSAMPLE, description="The share of patients and genes in a round.")
+    n_iter: int = _count("n_iter", defaults.N_ITER, "Accelerated steps of a factorisation, each worth five.")
 
 
 class WGANParameters(Section):
-    """The generator of candidates."""
-
     preset: Literal["compact", "paper", "paper_lung"] = Field(
-        "compact", description="`compact` trains in seconds; `paper` and `paper_lung` take hours on a CPU."
+        defaults.PRESET,
+        description="`compact` trains in seconds; `paper` and `paper_lung` take hours on a CPU.",
     )
-    n_steps: int | None = Field(
-        None, ge=1, description="Generator steps. By default 1,500, or the paper's 25,000."
-    )
+    n_steps: int | None = _count("n_steps", None, "Generator steps. By default 1,500, or the paper's 25,000.")
     device: str = Field(
         "auto",
         pattern=r"^(auto|cpu|cuda(:\d+)?)$",
-        description="`cpu`, `cuda`, or `auto` for CUDA if it is there.",
+        description="`cpu`, `cuda`, or `auto` for CUDA if present.",
     )
-    n_samples: int = Field(1000, ge=10, le=20_000, description="Candidates drawn, up to 20,000.")
+    n_samples: int = _count("n_candidates", defaults.N_CANDIDATES, "Candidates drawn.", least=10)
 
 
 class CatalysisParameters(Section):
-    """The choice of catalysts."""
-
     metric: Literal["risk", "scm", "logrank"] = Field(
         "risk", description="`risk` is guided catalysis. `scm` and `logrank` are the paper's screening."
     )
     size_floor: float = Field(
-        0.8, ge=0, le=1, description="In screening, the share of its size a subtype keeps."
+        defaults.SIZE_FLOOR, ge=0, le=1, description="In screening, the share of its size a subtype keeps."
     )
-    horizon: float | None = Field(
-        None, gt=0, description="Days of follow-up used for the choice and the SCM."
-    )
+    horizon: float | None = Field(None, gt=0, description="Days of follow-up for the choice and the SCM.")
 
 
 class ValidationParameters(Section):
-    """Held-out validation."""
-
-    enabled: bool | None = Field(
-        None, description="By default it runs, except under the paper's WGAN presets."
+    enabled: bool | None = Field(None, description="By default it runs, except under the paper's presets.")
+    n_folds: int = _count("n_folds", defaults.N_FOLDS, "Cross-validation folds.")
+    n_permutations: int = _count(
+        "n_permutations", defaults.N_PERMUTATIONS, "They stop once the answer is no."
     )
-    n_folds: int = Field(5, ge=2, description="Cross-validation folds.")
-    n_permutations: int = Field(199, ge=0, description="At most this many; they stop once the answer is no.")
-    controls: bool = Field(
-        False, description="Also try other generators, no screening and a shuffled network."
-    )
+    controls: bool = Field(False, description="Also try other generators, no screening, a shuffled network.")
 
 
 class EvaluationParameters(Section):
-    """The description of the subtypes."""
-
-    covariates: list[str] | None = Field(
-        None, description="Clinical columns for the Cox model. By default age and stage, where present."
-    )
+    covariates: Names = Field(None, description="Clinical columns to adjust for. By default age and stage.")
     k_range: list[Clusters] = Field([], description="Values of k to compare by PAC and silhouette.")
-    n_markers: int = Field(8, ge=1, le=50, description="Marker genes for each subtype.")
+    n_markers: int = _count("n_markers", defaults.N_MARKERS, "Marker genes for each subtype.")
 
-    @field_validator("covariates", mode="before")
-    @classmethod
-    def _one_is_a_list(cls, value: object) -> object:
-        return [value] if isinstance(value, str) else value
+
+class SelectionParameters(Section):
+    method: Literal["stable", "cla", "cwa", "rfe"] = Field(
+        "stable", description="The method that chooses the final signature. The study compares all four."
+    )
+    signature_fraction: Share = Field(
+        defaults.SIGNATURE_FRACTION, description="Its size, as a share of all genes."
+    )
+    fractions: list[Share] = Field(
+        list(defaults.FRACTIONS), description="Further sizes that the study scores."
+    )
+    n_subsamples: int = _count("n_subsamples", defaults.N_SUBSAMPLES, "Training sets, of 90% of the samples.")
+    n_bootstraps: int = _count("n_bootstraps", defaults.N_BOOTSTRAPS, "Bootstrap samples in an ensemble.")
+    drop_fraction: Share = Field(
+        defaults.DROP_FRACTION, description="The share of genes that an RFE round drops."
+    )
+    C: Annotated[float, Field(gt=0)] | Literal["search"] = Field(
+        1.0,
+        description="The SVM's cost of a margin violation, or `search` for a grid search in each training set.",
+    )
+    n_shuffles: int = _count(
+        "n_shuffles", defaults.N_SHUFFLES, "Label shuffles that the AUC must beat.", least=19
+    )
+    sensitivity_subsamples: int = _count("n_subsamples", 30, "Training sets for each sensitivity analysis.")
+    sensitivity_bootstraps: list[Bootstraps] = Field(
+        [1, 5, 10, 20, 40, 60], min_length=1, description="Ensemble sizes compared in the first of them."
+    )
+    sensitivity_drop_fractions: list[Portion] = Field(
+        [0.1, 0.2, 0.5, 1.0],
+        min_length=1,
+        description="Shares dropped in the second. At 1, one SVM ranks all.",
+    )
 
 
 class Parameters(Section):
-    """One run."""
-
-    name: str | None = Field(
-        None, description="The run's folder and title. By default the parameter file's name."
-    )
+    name: str | None = Field(None, description="The run's folder and title. By default the file's name.")
     out: Path = Field(Path("results"), description="The folder that holds the runs.")
     seed: int = Field(0, ge=0, lt=2**32, description="Seeds everything. One seed gives one result.")
-    n_jobs: int = Field(-1, description="Workers; -1 is all cores. The result does not depend on it.")
-    scheduler: str | None = Field(
-        None, description="A Dask scheduler's address, to use all of a cluster's workers."
+    n_jobs: int = Field(
+        -1, le=4096, description="Workers, at most 4,096; -1 is all cores. It changes no result."
     )
+    scheduler: str | None = Field(None, description="A Dask scheduler's address, to use a cluster's workers.")
     notebooks: Path | None = Field(None, description="A folder of your own copies of the notebooks.")
     data: DataSpec
     independent: DataSpec | None = Field(
@@ -124,24 +154,17 @@ class Parameters(Section):
             raise ValueError("n_jobs cannot be 0")
         if self.scheduler:
             self.n_jobs = -1
-        subtyping = ("independent", "wgan", "nbs", "catalysis", "validation", "evaluation")
-        for name in subtyping if self.data.kind == "expression" else ("selection",):
+        for name in sorted(sections_of("mutations", "expression") - sections_of(self.data.kind)):
             given, default = getattr(self, name), type(self).model_fields[name].default
             if given and (default is None or given.model_dump() != default.model_dump()):
                 raise ValueError(f"`{name}` does not apply to a cohort of {self.data.kind}")
         if self.independent:
             if self.independent.kind != "mutations":
                 raise ValueError("`independent` must be a cohort of mutations")
-            shared = {
-                "genes",
-                "endpoint",
-                "gene_aliases",
-                *([] if self.independent.cohort else ["variant_classes"]),
-            }
-            unset = shared - self.independent.model_fields_set
-            self.independent = self.independent.model_copy(
-                update={key: getattr(self.data, key) for key in unset}
-            )
+            shared = {"genes", "endpoint", "gene_aliases"}
+            shared |= set() if self.independent.cohort else {"variant_classes"}
+            inherited = {key: getattr(self.data, key) for key in shared - self.independent.model_fields_set}
+            self.independent = self.independent.model_copy(update=inherited)
         return self
 
     @property
@@ -151,3 +174,26 @@ class Parameters(Section):
     @property
     def title(self) -> str:
         return self.name or self.data.cohort or "study"
+
+    @property
+    def folder(self) -> Path:
+        return self.out / safe_name(self.title)
+
+    def header(self, source: dict[str, str]) -> dict[str, Any]:
+        """What opens the run's ``run.json``."""
+        return {
+            "name": self.title,
+            "source": source,
+            "seed": self.seed,
+            "parameters": self.model_dump(mode="json"),
+        }
+
+
+def sections_of(*kinds: str) -> set[str]:
+    """The parameters that shape the results for these kinds of cohort."""
+    return {key for kind in kinds for keys in NOTEBOOKS[kind].values() for key in keys}
+
+
+def safe_name(name: str) -> str:
+    """A name as one harmless part of a path."""
+    return re.sub(r"[^\w.=,+-]+", "_", name).strip("._-=+")[:120] or "run"

@@ -1,118 +1,61 @@
-"""The last stage: figures for print, the workbook and ``report.html``, all from what the notebooks kept."""
+"""``report.html`` and the workbook, from the results that the notebooks saved."""
 
 import base64
-import io
-import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from importlib import import_module
 from importlib.resources import files
-from string import ascii_lowercase
+from pathlib import Path
 from typing import Any
 
 import jinja2
+import pandas as pd
 import yaml
-from matplotlib.figure import Figure
 
-from stratalyst.errors import InputError
-from stratalyst.plots.style import Panel, compose, style
-from stratalyst.workflow.files import read_json
-from stratalyst.workflow.folder import KEPT, Folder
-from stratalyst.workflow.plan import REPORT, STAGES
-from stratalyst.workflow.tables import as_csv, from_plain, write_csv, write_workbook
-
-_UNDATED: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
+from stratalyst.storage.folder import Folder, Record
+from stratalyst.storage.provenance import versions
+from stratalyst.storage.tables import read_csv, write_csv, write_workbook
 
 
-@contextmanager
-def drawn(drawing: dict[str, Any]) -> Iterator[Figure]:
-    """A kept figure, in the project's style for as long as the block lasts."""
-    panels = []
-    for panel in drawing["panels"]:
-        module, name = panel["plot"]
-        if not module.startswith("stratalyst.plots."):
-            raise InputError(
-                f"A kept figure is drawn by a function of stratalyst.plots, not {module}.{name}."
-            )
-        panels.append(
-            Panel(getattr(import_module(module), name), from_plain(panel["table"]), **panel["options"])
-        )
-    with style():
-        figure = compose(panels, **drawing["layout"])
-        if engine := figure.get_layout_engine():  # Left in place, it would draw twice for every file saved.
-            engine.execute(figure)
-            figure.set_layout_engine(None)
-        yield figure
+def write_report(
+    target: Path, folder: Folder, last: str, records: list[Record], header: Record, asked: Record
+) -> None:
+    """Write to ``target``. The results of the ``last`` notebook come first, and then what they rest on."""
+    records = sorted(records, key=lambda record: record["notebook"])
+    items = [dict(record) for record in sorted(records, key=lambda record: record["notebook"] != last)]
+    figures = [item for item in items if item["kind"] == "figure"]
+    for item in figures:
+        item["image"] = base64.b64encode((folder.path / f"figures/{item['name']}.png").read_bytes()).decode()
+    index = [(item["name"], item["notebook"], item["text"]) for item in figures]
+    write_csv(target / "figures/index.csv", pd.DataFrame(index, columns=["name", "stage", "text"]))
 
-
-def for_print(kept: str) -> dict[str, bytes]:
-    """A kept figure in three formats, and each panel's table, by the endings of their file names."""
-    drawing, made = json.loads(kept), {}
-    for letter, panel in zip(ascii_lowercase, drawing["panels"], strict=False):
-        suffix = f"_{letter}" if len(drawing["panels"]) > 1 else ""
-        made[f"{suffix}.csv"] = as_csv(from_plain(panel["table"])).encode()
-    with drawn(drawing) as figure:
-        for kind, metadata in _UNDATED.items():
-            figure.savefig(file := io.BytesIO(), format=kind, metadata=metadata)
-            made[f".{kind}"] = file.getvalue()
-    return made
-
-
-def write_report(folder: Folder, draw: Callable[[str], dict[str, bytes]] = for_print) -> None:
-    home = folder.work / REPORT
-    (home / "figures").mkdir()
-    stages = [stage for stage in folder.plan if stage != REPORT]
-    pages = [
-        [item | {"stage": stage} for item in read_json(folder.work / stage / "page.json")] for stage in stages
-    ]
-    items = [
-        item for page in (pages[-1], *pages[:-1]) for item in page
-    ]  # The results, then what they rest on.
     sheets = {}
-    for item in items:
-        if item["kind"] == "figure":
-            made = draw((folder.work / item["stage"] / KEPT / f"{item['name']}.json").read_text("utf-8"))
-            for ending, content in made.items():
-                (home / "figures" / f"{item['name']}{ending}").write_bytes(content)
-            item["image"] = base64.b64encode(made[".png"]).decode()
-        elif item["kind"] == "table":
-            table = sheets[item["name"]] = from_plain(item["table"])
-            item["length"] = len(table)
-            item["html"] = table.head(item["rows"] * 3).to_html(
-                index=False, border=0, na_rep="", float_format=_number
-            )
-    write_workbook(home / "tables.xlsx", sheets)
-    write_csv(
-        home / "figures" / "index.csv",
-        from_plain(
-            {key: [i[key] for i in items if i["kind"] == "figure"] for key in ("name", "stage", "text")}
-        ),
-    )
+    for item in [item for item in items if item["kind"] == "table"]:
+        table = sheets[item["name"]] = read_csv(folder.path / f"tables/{item['name']}.csv", item["texts"])
+        item["length"] = len(table)
+        item["html"] = table.head(item["rows"] * 3).to_html(
+            index=False, border=0, na_rep="", float_format=_number
+        )
+    write_workbook(target / "tables.xlsx", sheets)
+
+    used = {key: value for step in folder.steps().values() for key, value in step.get("used", {}).items()}
+    settings = _for_others(used | asked)
     template = jinja2.Template(files(__package__).joinpath("report.html").read_text("utf-8"), autoescape=True)
-    methods = [item["text"] for page in pages for item in page if item["kind"] == "methods"]
-    page = template.render(items=items, methods=methods, settings=_settings(folder, stages), **folder.header)
-    (home / "report.html").write_text(page, "utf-8")
-
-
-def _settings(folder: Folder, stages: list[str]) -> str:
-    """The parameters that shaped the result, with files by name alone: the report leaves this machine."""
-    used = {key for kind in STAGES.values() for stage in stages for key in kind.get(stage, ())}
-    paths = [path for inputs in folder.header.get("inputs", {}).values() for path in inputs]
-
-    def shown(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: shown(inner) for key, inner in value.items() if inner not in (None, {}, [])}
-        is_path = isinstance(value, str) and value and any(path.startswith(value) for path in paths)
-        return value.replace("\\", "/").rpartition("/")[2] if is_path else value
-
-    settings = shown(
-        {key: value for key, value in folder.header.get("parameters", {}).items() if key in used}
+    page = template.render(
+        items=items,
+        methods=[record["text"] for record in records if record["kind"] == "methods"],
+        settings=settings
+        and yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, allow_unicode=True),
+        name=header["name"],
+        versions=versions(),
     )
-    return (
-        yaml.safe_dump(settings, sort_keys=False, default_flow_style=None, allow_unicode=True)
-        if settings
-        else ""
-    )
+    (target / "report.html").write_text(page, "utf-8")
+
+
+def _for_others(value: Any, key: str = "") -> Any:
+    """The report leaves this machine: files go by name alone, and `keep`, which may list patients, by column."""
+    if isinstance(value, dict) and key != "keep":
+        return {name: _for_others(own, name) for name, own in value.items() if own not in (None, {}, [])}
+    if isinstance(value, str) and Path(value).is_absolute():
+        return Path(value).name
+    return list(value) if key == "keep" else value
 
 
 def _number(value: float) -> str:

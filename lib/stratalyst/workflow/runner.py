@@ -1,103 +1,131 @@
-"""Runs the stages that are not done yet."""
+"""The batch runner. It runs the notebooks that are not up to date in a draft folder, and then swaps that in."""
 
+import shutil
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from stratalyst.errors import InputError
-from stratalyst.workflow.folder import KEPT, Folder, read_record
-from stratalyst.workflow.kernel import Kernel, StageError
-from stratalyst.workflow.parameters import Parameters
-from stratalyst.workflow.plan import REPORT, Code, is_edited, notebook_path, plan_run, plan_summary
+from filelock import FileLock, Timeout
+
+from stratalyst.errors import UPGRADE, InputError
+from stratalyst.storage.files import digest, read_json
+from stratalyst.storage.folder import Folder, Record
+from stratalyst.storage.ownership import checksums, claim
+from stratalyst.storage.provenance import code_digest
+from stratalyst.workflow.kernel import Kernel
+from stratalyst.workflow.parameters import NOTEBOOKS, Parameters
+from stratalyst.workflow.settings import shipped
 
 
 class Runner:
     """The runs of one command. They share a kernel, as starting one takes longer than a small study does."""
 
-    def __init__(self, say: Callable[[str], None]) -> None:
-        self._say, self._kernel = say, Kernel()
-        # An edit during a sweep does not reach the kernel, so it must not reach the record either.
-        self._code = Code.installed()
+    def __init__(self, kernel: Kernel, say: Callable[[str], None]) -> None:
+        self._kernel, self._say = kernel, say
 
-    def __enter__(self) -> Self:
-        return self
+    def study(self, parameters: Parameters, source: str | Path | None) -> Path:
+        folder, values = Folder(parameters.folder), parameters.model_dump(mode="json")
+        header = parameters.header(claim(folder, source, parameters.data))
+        needs = {
+            name: {key: values[key] for key in keys} for name, keys in NOTEBOOKS[parameters.data.kind].items()
+        }
+        specs = {"data": parameters.data, "independent": parameters.independent}
+        inputs = {key: checksums(spec) for key, spec in specs.items() if spec}
+        # Every parameter is passed, so that none left in a notebook's own cell counts.
+        self._run(folder, header, needs, inputs, values | {"study": None}, parameters.notebooks)
+        return folder.path
 
-    def __exit__(self, *_: Any) -> None:
-        self._kernel.stop()
+    def summary(self, runs: list[Path], path: Path, source: str | Path | None) -> Path:
+        header = {"name": f"{path.parent.name} sweep", "source": claim(Folder(path), source, None)}
+        needs = {"06_sweep_summary": {run.name: Folder(run).summary()["files"] for run in runs}}
+        self._run(Folder(path), header, needs, {}, {"runs": list(map(str, runs)), "folder": str(path)}, None)
+        return path
 
-    def study(self, parameters: Parameters) -> Path:
-        # All of them, so none left in a notebook's own cell counts.
-        given = parameters.model_dump(mode="json")
-        return self._run(plan_run(parameters, self._code), given, parameters.notebooks)
-
-    def summary(self, runs: list[Path], path: Path) -> Path:
-        return self._run(
-            plan_summary(runs, path, self._code), {"runs": list(map(str, runs)), "folder": str(path)}, None
-        )
-
-    def _run(self, folder: Folder, given: dict[str, Any], notebooks: Path | None) -> Path:
-        read_record(folder.path)  # A newer format is refused before anything is touched.
-        folder.lock()
-        press = _Press(folder)
-        try:
-            for stage in folder.plan:
-                label = f"{folder.header['name']}: {stage}"
-                executed = folder.work / stage / "notebooks" / f"{stage}.ipynb"
-                # A stage that was run by hand left no notebook, and its cells may have been edited.
-                if folder.is_done(stage) and (stage == REPORT or executed.exists()):
+    def _run(
+        self, folder: Folder, header: Record, needs: Record, inputs: Record, given: Record, own: Path | None
+    ) -> None:
+        draft, notebooks = Folder(folder.work / "draft"), {name: _notebook(name, own) for name in needs}
+        draft.work.mkdir(parents=True, exist_ok=True)
+        try:  # The system frees the lock when its holder dies, so none is ever stale.
+            held = FileLock(folder.work / "lock").acquire(blocking=False)
+        except Timeout:
+            raise InputError(
+                f"{folder.path} is in use by another run. Wait for it, or choose another --out."
+            ) from None
+        with held:
+            for scratch in draft.work.glob("scratch-*"):
+                shutil.rmtree(scratch)
+            for name, path in notebooks.items():
+                label, started = f"{header['name']}: {name}", time.monotonic()
+                fingerprint = digest(code_digest(), _code_cells(path), needs[name], header["name"])
+                if _is_done(draft, name, fingerprint, inputs):
                     self._say(f"{label} is up to date")
                     continue
                 self._say(f"{label} ...")
-                started = time.monotonic()
-                folder.begin(stage)
-                if stage == REPORT:
-                    press.write_report()
-                else:
-                    notebook = notebook_path(stage, notebooks)
-                    with self._kernel.ready(alone=is_edited(notebook)):
-                        self._kernel.execute(notebook, executed, given, folder.path, press.draw_ahead)
-                folder.complete(stage)
-                if stage != REPORT:
-                    folder.publish()
+                self._execute(draft, path, given, fingerprint)
+                if not (folder.path / "report.html").exists():  # There is no finished run to spoil.
+                    _swap_in(draft, folder, header)
                 self._say(f"{label} took {time.monotonic() - started:.0f} s")
-            folder.publish()
-        except (InputError, OSError):
-            raise
-        except Exception as error:  # A kernel that never starts, say. The other runs of a sweep go on.
-            raise StageError(f"stage {stage} failed: {type(error).__name__}: {error}") from error
-        finally:
-            press.stop()
-            folder.unlock()
-        return folder.path
+            _swap_in(draft, folder, header)
+
+    def _execute(self, draft: Folder, path: Path, given: Record, fingerprint: str) -> None:
+        for record in reversed(
+            draft.records()
+        ):  # Notebooks sort in their order, and all that follow are redone.
+            if record["notebook"] >= path.stem:
+                draft.forget(record)
+        executed, is_edited = draft.work / path.name, _code_cells(path) != _code_cells(_notebook(path.stem))
+        self._kernel.execute(path, executed, given | {"draft_folder": str(draft.path)}, alone=is_edited)
+        basis = {name: step["id"] for name, step in draft.steps().items()}
+        record = {"kind": "notebook", "name": path.stem, "notebook": path.stem, "of": basis, "asked": None}
+        with draft.saving(record | {"fingerprint": fingerprint}) as scratch:
+            (scratch / "notebooks").mkdir()
+            executed.replace(scratch / "notebooks" / path.name)
 
 
-class _Press:
-    """Draws figures for print while the kernel goes on, so that the report finds most of them done."""
-
-    def __init__(self, folder: Folder) -> None:
-        self._folder, self._thread, self._draw = folder, ThreadPoolExecutor(1), cache(_for_print)
-        self._seen: set[Path] = set()
-
-    def draw_ahead(self) -> None:
-        """A figure that fails here is tried again for the report, which then says why."""
-        for path in sorted(set(self._folder.work.glob(f"*/{KEPT}/[!.]*")) - self._seen):
-            self._seen.add(path)
-            self._thread.submit(self._draw, path.read_text("utf-8"))
-
-    def write_report(self) -> None:
-        self._thread.shutdown()
-        from stratalyst.workflow.report import write_report
-
-        write_report(self._folder, self._draw)
-
-    def stop(self) -> None:
-        self._thread.shutdown(cancel_futures=True)
+def _is_done(draft: Folder, notebook: str, fingerprint: str, inputs: Record) -> bool:
+    """Whether it ran as it would now, on the very bytes that the inputs now hold, and its files are intact."""
+    records = [record for record in draft.current() if record["notebook"] == notebook]
+    read = [(key, found) for record in records for key, found in record.get("inputs", {}).items()]
+    return (
+        any(record.get("fingerprint") == fingerprint for record in records)
+        and all(inputs.get(key) == found for key, found in read)
+        and all(map(draft.is_intact, records))
+    )
 
 
-def _for_print(kept: str) -> dict[str, bytes]:
-    from stratalyst.workflow.report import for_print
+def _swap_in(draft: Folder, folder: Folder, header: Record) -> None:
+    """Copy what differs. Results saved by hand stay, where the draft has none of their name and the same fit."""
+    records, present = draft.current(), folder.records()
+    changed = [record for record in records if record not in present or not folder.is_intact(record)]
+    if changed:
+        folder.summarise(header | {"finished": False})
+    for record in changed:
+        with folder.saving(dict(record)) as scratch:
+            for name in record["files"]:
+                (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(draft.path / name, scratch / name)
+    if any(record["kind"] == "report" for record in records):
+        folder.keep_only(
+            [record for record in folder.current() if record in records or record.get("by_hand")]
+        )
+    folder.summarise(header)
 
-    return for_print(kept)
+
+def _notebook(name: str, own: Path | None = None) -> Path:
+    path = (own or shipped("notebooks")) / f"{name}.ipynb"
+    if not path.is_file():
+        raise InputError(f"There is no notebook {path}.")
+    if any("from stratalyst.workflow.run import" in cell for cell in _code_cells(path)):
+        raise InputError(f"{path}: {UPGRADE}")
+    return path
+
+
+def _code_cells(notebook: Path) -> list[str]:
+    """A notebook's code, less its parameters and empty cells."""
+    cells: list[Any] = [cell for cell in read_json(notebook)["cells"] if cell["cell_type"] == "code"]
+    sources = [
+        "".join(cell["source"]) for cell in cells if "parameters" not in cell["metadata"].get("tags", [])
+    ]
+    return [source.strip() for source in sources if source.strip()]

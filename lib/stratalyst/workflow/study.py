@@ -1,175 +1,177 @@
-"""From a parameter file to checked parameters: one set, or several where the file lists values to sweep."""
+"""A notebook's handle on its study: the settings, and the cohort, candidates and fit that notebooks pass on."""
 
-import copy
-import re
-from collections.abc import Mapping
-from difflib import get_close_matches
-from itertools import product
+import os
+from collections.abc import MutableMapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Self
 
-import yaml
-from pydantic import BaseModel, ValidationError
+import pandas as pd
+from IPython.display import display
 
 from stratalyst.errors import InputError
-from stratalyst.workflow.parameters import Parameters
+from stratalyst.evaluation.subtypes import subtype_table
+from stratalyst.parallel import use_cluster
+from stratalyst.progress import show_progress
+from stratalyst.storage.cache import keep_set_up_on_disk
+from stratalyst.storage.checkpoints import checkpoints
+from stratalyst.storage.cohorts import read_cohort, read_frame, read_ids, write_cohort, write_frame
+from stratalyst.storage.estimators import read_estimator, write_estimator
+from stratalyst.storage.folder import Folder, Record
+from stratalyst.storage.models import SavedModel, load_model, save_model
+from stratalyst.storage.ownership import claim
+from stratalyst.subtyping.assignment import frozen
+from stratalyst.workflow.display import Text
+from stratalyst.workflow.first_cell import USES, chosen_earlier, given_settings, remember_choice, resolved
+from stratalyst.workflow.parameters import NOTEBOOKS, Parameters
+from stratalyst.workflow.results import Results
 
-MAX_SWEEP = 1000
-_PACKAGE = Path(__file__).parents[1]
-
-Settings = dict[str, Any]
-
-
-def shipped(folder: str) -> Path:
-    """The ``notebooks`` or ``params`` that come with the package: inside it once installed, else beside it."""
-    return _PACKAGE / folder if (_PACKAGE / folder).is_dir() else _PACKAGE.parents[1] / folder
-
-
-def safe_name(name: str) -> str:
-    """A name as one harmless part of a path."""
-    return re.sub(r"[^\w.=,+-]+", "_", name).strip("._-=+")[:120] or "run"
-
-
-class _UniqueKeys(yaml.SafeLoader):
-    """YAML's own rule is that a repeated key silently replaces the first."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        keys = [key.value for key, _ in node.value]
-        for key, _ in node.value:
-            if keys.count(key.value) > 1:
-                raise yaml.MarkedYAMLError(
-                    problem=f"`{key.value}` is given twice", problem_mark=key.start_mark
-                )
-        return super().construct_mapping(node, deep)
+STEPS = {"cohort": "01_data_prep", "candidates": "02_wgan", "fit": "03_catalysis"}
+_SAVED = Path(".stages/saved")
 
 
-def parse_yaml(text: str | bytes, source: str) -> Any:
-    try:
-        return yaml.load(text, _UniqueKeys)
-    except yaml.YAMLError as error:
-        raise InputError(f"{source} is not valid YAML: {error}") from error
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Study(Results):
+    """`Results` that also save and load the steps. Each ``save_`` gives the results that rest on that step."""
 
+    settings: Parameters
+    given: Record
+    """What the notebook's first cell set. Later notebooks inherit it from the step that it shaped."""
 
-def read_study(study: str) -> tuple[Settings, Path]:
-    """The settings of a YAML file or named set, and the folder that its paths are relative to."""
-    named = {path.stem: path for path in sorted(shipped("params").glob("*.yaml"))}
-    path = named.get(study, Path(study).expanduser())
-    if not path.is_file():
-        hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(study.lower(), named, n=1))
-        raise InputError(
-            f"{study!r} is neither a file nor a named set.{hint} The sets are {', '.join(named)}."
+    def save_cohort(self, cohort: Any) -> Self:
+        """Save the cohort, with only the clinical columns that the analysis uses, and its account."""
+        facts = {"inputs": {"data": cohort.inputs}, "simulated": bool(cohort.planted)}
+        with replace(self, basis={})._saving_step("cohort", cohort.options, **facts) as scratch:
+            write_cohort(scratch / _SAVED / "cohort", cohort, self.settings.evaluation.covariates)
+        tables = replace(self._after("cohort"), asked=None)
+        tables.table("account", cohort.account.to_frame(), "What was read, matched and left out.", rows=60)
+        tables.table("left_out", cohort.account.left_out_frame(), "Who is not analysed in full.", rows=10)
+        return self._after("cohort")
+
+    def load_cohort(self) -> Any:
+        return read_cohort(self._saved("cohort"), self.settings.evaluation.covariates)
+
+    def checkpoints(self, generator: Any) -> dict[str, Any]:
+        """Arguments for ``WGAN.fit`` with which stopped training goes on from its last checkpoint."""
+        return checkpoints(self.folder.work, generator, self.basis["cohort"])
+
+    def save_candidates(self, generator: Any, candidates: pd.DataFrame) -> Self:
+        with self._saving_step("candidates", vars(generator) | {"n_samples": len(candidates)}) as scratch:
+            write_estimator(scratch / _SAVED / "candidates", generator)
+            write_frame(scratch / _SAVED / "candidates/values.npz", candidates)
+        return self._after("candidates")
+
+    def load_candidates(self) -> tuple[Any, pd.DataFrame]:
+        """The generator, unfitted, and the candidates that it drew."""
+        return read_estimator(self._saved("candidates")), read_frame(self._saved("candidates") / "values.npz")
+
+    def save_fit(self, model: Any) -> Self:
+        """Save a fitted estimator as ``model/``, and its settings and subtypes for the next notebook."""
+        with self._saving_step("fit", vars(getattr(model, "clusterer", model)) | vars(model)) as scratch:
+            save_model(frozen(model).labelled_by_subtype(), scratch / "model")
+            write_estimator(scratch / _SAVED / "fit", model)
+            write_frame(scratch / _SAVED / "fit/values.npz", subtype_table(model))
+        return self._after("fit")
+
+    def load_fit(self) -> tuple[Any, pd.DataFrame, SavedModel]:
+        """The estimator, unfitted and with the very settings that were fitted; its subtypes; its frozen model."""
+        subtypes = read_frame(self._saved("fit") / "values.npz").rename_axis("patient")
+        return read_estimator(self._saved("fit")), subtypes, load_model(self.folder.path)
+
+    def of(self, model: Any) -> Self:
+        """The results of the saved fit, if ``model`` is that fit."""
+        if "fit" in self.folder.steps():
+            saved = read_frame(self.folder.path / _SAVED / "fit/values.npz")["subtype"]
+            if saved.tolist() == list(getattr(model, "subtypes_", [])):
+                return self._after("fit")
+        raise InputError("This model is not the saved fit: fit it, and call run.save_fit(model), first.")
+
+    def _after(self, step: str) -> Self:
+        prefix = "Simulated data. " if self.folder.steps()["cohort"]["simulated"] else ""
+        return replace(
+            super()._after(step), ids=read_ids(self.folder.path / _SAVED / "cohort"), prefix=prefix
         )
-    settings = parse_yaml(path.read_bytes(), str(path))
-    if not isinstance(settings, dict):
-        raise InputError(f"{path} must hold `key: value` pairs, with at least `data:`.")
-    base = path.absolute().parent
-    if isinstance(settings.get("out"), str):
-        settings["out"] = str(base / Path(settings["out"]).expanduser())
-    return merge({"name": path.stem}, settings), base
+
+    def _saved(self, step: str) -> Path:
+        self._check_basis()
+        if step not in self.basis:
+            raise InputError(f"The study was not opened after the {step}: pass after={step!r} to open_study.")
+        return self.folder.path / _SAVED / step
+
+    def _saving_step(self, step: str, values: Record, **facts: Any) -> Any:
+        """``values`` are those that the step's objects were built with, which an edited cell may have changed."""
+        wanted = self.settings.model_dump(mode="json", include=set(USES[STEPS[step]]) - {"seed"})
+        used = {name: {key: values[key] for key in keys if key in values} for name, keys in wanted.items()}
+        given = {name: value for name, value in self.given.items() if name in (*wanted, "seed")}
+        return self._saving("step", step, used=used, wanted=wanted, given=given, **facts)
 
 
-def merge(settings: Settings, changes: Mapping[str, Any]) -> Settings:
-    """Settings with ``changes`` laid over them, section by section. An empty section changes nothing."""
-    merged = copy.deepcopy(settings)
-    for key, value in changes.items():
-        if isinstance(value, Mapping) and isinstance(merged.get(key), dict):
-            merged[key] = merge(merged[key], value)
-        elif value is not None or not section_of(Parameters, key):
-            merged[key] = value
-    return merged
+def open_study(
+    notebook: str,
+    namespace: MutableMapping[str, Any],
+    *,
+    after: str | None = None,
+    example: str | None = None,
+) -> Study:
+    """Open the study that a notebook's first cell names, or else the one that notebook 01 chose.
+
+    Parameters
+    ----------
+    notebook : the notebook's name, under which its results are filed.
+    namespace : ``globals()``, or any dict with ``study`` (a named set or a YAML file) and parameters.
+    after : the step that the notebook builds on: ``"cohort"``, ``"candidates"`` or ``"fit"``.
+    example : a named set to open if notebook 01 has chosen no study of this notebook's kind. The notebook
+        must then be ready to save the cohort itself.
+    """
+    draft, given = namespace.get("draft_folder"), given_settings(notebook, namespace)
+    earlier = chosen_earlier(notebook, given, example) if after else {}
+    settings, source = resolved(earlier, given)
+    if notebook in USES and notebook not in NOTEBOOKS[settings.data.kind]:
+        follow = " and ".join(NOTEBOOKS[settings.data.kind])
+        raise InputError(
+            f"{settings.title} is a study of {settings.data.kind}, whose notebooks are {follow}."
+        )
+    folder = Folder(Path(draft) if draft else settings.folder)
+    owner = {} if draft else claim(folder, source, settings.data)
+    if not draft and not after:
+        remember_choice(given)
+
+    steps = folder.steps()
+    after = None if example and after not in steps else after
+    needed = list(STEPS)[: list(STEPS).index(after) + 1] if after else []
+    settings = resolved(earlier, *(steps[name]["given"] for name in needed if name in steps), given)[0]
+    for name in needed:
+        _check_step(name, folder, settings, check_inputs=not draft)
+
+    show_progress(widgets=not draft)
+    keep_set_up_on_disk()
+    use_cluster(settings.scheduler)
+    study = Study(
+        folder=folder,
+        notebook=notebook,
+        header=settings.header(owner),
+        in_batch=bool(draft),
+        asked=settings.model_dump(mode="json", include={"seed", *USES.get(notebook, ())}),
+        settings=settings,
+        given={} if draft else given,
+    )
+    study = study._after(after) if after else study
+    place = "" if draft else f"Results go to {os.path.relpath(folder.path)}."
+    display(Text(f"Study: {settings.title}. {study.prefix}{place}", strong=True))
+    return study
 
 
-def nested(dotted: str, value: Any) -> Settings:
-    head, _, rest = dotted.partition(".")
-    return {head: nested(rest, value) if rest else value}
-
-
-def check(settings: Settings, base: Path) -> Parameters:
-    """Parameters with defaults filled in and paths made absolute, or an error that names each mistake."""
-    try:
-        parameters = Parameters.model_validate(settings)
-    except ValidationError as error:
-        raise InputError("\n".join(dict.fromkeys(map(_explain, error.errors())))) from None
-    parameters.data = parameters.data.resolve(base)
-    parameters.out = parameters.out.expanduser().absolute()
-    if parameters.independent:
-        parameters.independent = parameters.independent.resolve(base)
-    if parameters.notebooks:
-        parameters.notebooks = base / parameters.notebooks.expanduser()
-    return parameters
-
-
-def sweep_axes(settings: Settings) -> dict[str, list[Any]]:
-    """The parameters that take one value but were given a list."""
-    try:
-        Parameters.model_validate(settings)
-    except ValidationError as failure:
-        axes: dict[str, list[Any]] = {}
-        for error in failure.errors():
-            value: Any = settings
-            path: list[str] = []
-            for key in error["loc"]:
-                if isinstance(value, dict) and key in value:
-                    value, path = value[str(key)], [*path, str(key)]
-            if (
-                isinstance(value, list)
-                and value
-                and error["input"] is value
-                and error["type"] != "extra_forbidden"
-            ):
-                axes[".".join(path)] = value
-        return axes
-    return {}
-
-
-def expand(settings: Settings, base: Path) -> list[Parameters]:
-    """One run; or, in a sweep, a run for each combination, each in its own folder inside the study's."""
-    axes = sweep_axes(settings)
-    runs: list[Parameters] = []
-    if not axes:
-        return [check(settings, base)]
-    for values in product(*axes.values()):
-        if len(runs) == MAX_SWEEP:
-            raise InputError(f"The sweep has more than {MAX_SWEEP:,} runs.")
-        chosen, parts = settings, []
-        for key, value in zip(axes, values, strict=True):
-            chosen = merge(chosen, nested(key, value))
-            parts.append(f"{key.rpartition('.')[2]}={re.sub(r'.*/', '', str(value))}")
-        run = check(chosen, base)
-        run.out, run.name = run.out / safe_name(run.title), ",".join(parts)
-        if any(safe_name(other.title).lower() == safe_name(run.title).lower() for other in runs):
-            run.name = f"{len(runs) + 1},{run.name}"
-        runs.append(run)
-    return runs
-
-
-def section_of(model: type[BaseModel], key: Any) -> type[BaseModel] | None:
-    annotation = model.model_fields[key].annotation if key in model.model_fields else None
-    kinds = (annotation, *get_args(annotation))
-    return next((kind for kind in kinds if type(kind) is type(BaseModel)), None)
-
-
-def _keys(model: type[BaseModel], prefix: str = "") -> list[str]:
-    keys = [prefix + key for key in model.model_fields]
-    for key in model.model_fields:
-        keys += _keys(section, f"{prefix}{key}.") if (section := section_of(model, key)) else []
-    return keys
-
-
-def _explain(error: Any) -> str:
-    where, message = ".".join(map(str, error["loc"])), error["msg"].removeprefix("Value error, ")
-    if error["type"] == "missing":
-        return f"`{where}` is missing."
-    if error["type"] != "extra_forbidden":
-        given = "" if isinstance(error["input"], dict) else f" (got {error['input']!r})"
-        return f"{where}: {message}{given}" if where else message
-    section, _, word = where.rpartition(".")
-    keys = _keys(Parameters)
-    siblings = [key.rpartition(".")[2] for key in keys if key.rpartition(".")[0] == section]
-    misplaced = [key for key in keys if key.rpartition(".")[2] == word]
-    near = [
-        f"{section}.{key}".lstrip(".") for key in get_close_matches(word.lower(), siblings, n=1, cutoff=0.5)
+def _check_step(name: str, folder: Folder, settings: Parameters, check_inputs: bool) -> None:
+    step = folder.steps().get(name)
+    if step is None or not folder.is_intact(step):
+        raise InputError(f"The study {settings.title} has no {name} yet: run {STEPS[name]}.ipynb first.")
+    now = settings.model_dump(mode="json")
+    changed = [f"`{key}`" for key, then in step["wanted"].items() if now[key] != then]
+    inputs = step.get("inputs", {}).get("data", {}) if check_inputs else {}
+    changed += [
+        path for path, known in inputs.items() if Path(path).exists() and not folder.holds(path, known)
     ]
-    if guesses := misplaced or near:
-        return f"There is no parameter `{where}`. Did you mean `{guesses[0]}`?"
-    return f"There is no parameter `{where}`. The keys there are {', '.join(siblings)}."
+    if changed:
+        raise InputError(
+            f"{changed[0]} has changed since the {name} was saved: run {STEPS[name]}.ipynb again."
+        )

@@ -1,82 +1,28 @@
-"""A new study's folder, and the page of the manual on parameters. Both are written from `Parameters`."""
+"""A study's own folder: its notebooks and its parameter file."""
 
 import json
-import textwrap
+from importlib.resources import files
 from pathlib import Path
 
-from pydantic import BaseModel
-
-from stratalyst.errors import InputError
-from stratalyst.workflow.files import read_json, write_json
-from stratalyst.workflow.parameters import Parameters
-from stratalyst.workflow.study import safe_name, section_of, shipped
-
-_SECTIONS = {
-    key: model
-    for key in Parameters.model_fields
-    if key != "independent" and (model := section_of(Parameters, key))
-}
+from stratalyst.storage.files import read_json, set_aside, write_json
+from stratalyst.workflow.parameters import CHOICE, safe_name
+from stratalyst.workflow.settings import shipped
 
 
-def start_study(folder: Path) -> Path:
-    """Copy the notebooks, set to read a new parameter file, and give that file's path."""
-    path, notebooks = folder / "params.yaml", sorted(shipped("notebooks").glob("*.ipynb"))
-    for target in (path, *(folder / "notebooks" / notebook.name for notebook in notebooks)):
-        if target.exists():
-            raise InputError(f"{target} exists already, and nothing was changed.")
-    for notebook in notebooks:
-        content = read_json(notebook)
-        for cell in content["cells"]:
-            if cell["cell_type"] == "code":
-                source = [
-                    'study = "../params.yaml"\n' if s.startswith("study = ") else s for s in cell["source"]
-                ]
-                cell.update(source=source, outputs=[], execution_count=None)
-        write_json(folder / "notebooks" / notebook.name, content)
-    lines = [
-        "## Paths are relative to this file. A commented key shows its default.",
-        f"name: {json.dumps(safe_name(folder.resolve().name), ensure_ascii=False)}",
-        "out: results",
-        "notebooks: notebooks",
-        *_commented(Parameters, "", ("name", "out", "notebooks")),
-    ]
-    for key, model in _SECTIONS.items():
-        lines += ["", f"{key}:"]
-        if key == "data":
-            lines += [
-                "  ## Replace the next line by `mutations` and `survival`, or by `expression` and `labels`."
-            ]
-            lines += ["  cohort: demo", ""]
-        lines += _commented(model, "  ", ("cohort",))
-    path.write_text("\n".join(lines) + "\n", "utf-8")
-    return path
-
-
-def parameter_tables() -> str:
-    """Markdown tables of every parameter."""
-    parts = []
-    titled: dict[str, type[BaseModel]] = {"Top level": Parameters}
-    for title, model in (titled | {f"`{key}`": own for key, own in _SECTIONS.items()}).items():
-        rows = [
-            f"| `{key}` | {'' if value == 'null' else f'`{value}`'} | {text} |"
-            for key, value, text in _fields(model)
-        ]
-        parts += [f"### {title}", "", "| Key | Default | Meaning |", "|---|---|---|", *rows, ""]
-    return "\n".join(parts)
-
-
-def _fields(model: type[BaseModel]) -> list[tuple[str, str, str]]:
-    return [
-        (key, json.dumps(field.default, default=str).replace('"', ""), field.description or "")
-        for key, field in model.model_fields.items()
-        if model is not Parameters or key not in _SECTIONS
-    ]
-
-
-def _commented(model: type[BaseModel], indent: str, given: tuple[str, ...]) -> list[str]:
-    lines = []
-    for key, value, text in _fields(model):
-        if key not in given:
-            lines += textwrap.wrap(text, 100, initial_indent=f"{indent}## ", subsequent_indent=f"{indent}## ")
-            lines.append(f"{indent}# {key}: {value}")
-    return lines
+def start_study(folder: Path) -> list[Path]:
+    """Give a study today's notebooks, and parameters if it has none. Gives the copies that were set aside."""
+    kept = []
+    for notebook in sorted(shipped("notebooks").glob("*.ipynb")):
+        content, target = read_json(notebook), folder / "notebooks" / notebook.name
+        for cell in [cell for cell in content["cells"] if cell["cell_type"] == "code"]:
+            source = [line.replace('study = "demo"', 'study = "../params.yaml"') for line in cell["source"]]
+            cell.update(source=source, outputs=[], execution_count=None)
+        if target.exists() and target.read_text("utf-8") != json.dumps(content, indent=1, ensure_ascii=False):
+            kept.append(set_aside(target))
+        write_json(target, content)
+    write_json(folder / "notebooks" / CHOICE, {"study": "../params.yaml"})
+    if not (folder / "params.yaml").exists():
+        name = json.dumps(safe_name(folder.resolve().name), ensure_ascii=False)
+        commented = files(__package__).joinpath("params.yaml").read_text("utf-8")
+        (folder / "params.yaml").write_text(commented.replace("my_study", name), "utf-8")
+    return kept

@@ -3,10 +3,14 @@
 import hashlib
 import json
 import os
+import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+DAMAGED = (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile, NotImplementedError)
+"""What reading a missing, truncated or altered file can raise."""
 
 
 @contextmanager
@@ -21,10 +25,14 @@ def whole(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def write_json(path: Path, content: Any, *, indent: int | None = 1) -> None:
-    """Without an ``indent``, a large table is written several times as fast."""
+def write_json(path: Path, content: Any) -> None:
     with whole(path) as partial:
-        partial.write_text(json.dumps(content, indent=indent, ensure_ascii=False, default=str), "utf-8")
+        partial.write_text(json.dumps(content, indent=1, ensure_ascii=False, default=_as_text), "utf-8")
+
+
+def _as_text(value: Any) -> Any:
+    """A NumPy number as a plain one, a function by its name, and anything else as it prints."""
+    return value.item() if hasattr(value, "item") else getattr(value, "__name__", str(value))
 
 
 def read_json(path: Path) -> Any:
@@ -53,3 +61,11 @@ def checksum(path: Path) -> str:
 
 def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:20]
+
+
+def set_aside(path: Path) -> Path:
+    """Rename a file of the user's that stands in the way, and give its new path."""
+    number = 1
+    while (aside := path.with_stem(f"{path.stem}.yours-{number}")).exists():
+        number += 1
+    return path.rename(aside)

@@ -1,31 +1,18 @@
-"""Tables as JSON between stages, and as CSV and a workbook for people."""
+"""Tables for people: as CSV and as a workbook, in which text stays text."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from stratalyst.workflow.files import whole
+from stratalyst.storage.files import whole
 
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
-    """A named index becomes a column, and any other is dropped."""
-    return table.reset_index(drop=not any(table.index.names)).rename(columns=str)
-
-
-def to_plain(table: pd.DataFrame) -> dict[str, list[Any]]:
-    """Columns as lists, which keep `007` text and every digit of a number."""
-    columns = {
-        name: column.astype(object).where(column.notna(), None) for name, column in flat(table).items()
-    }
-    return json.loads(json.dumps({name: c.tolist() for name, c in columns.items()}, default=_plain_value))
-
-
-def from_plain(columns: Mapping[str, list[Any]]) -> pd.DataFrame:
-    empty = {name: float for name, values in columns.items() if all(value is None for value in values)}
-    return pd.DataFrame(columns).astype(empty)
+    """The index becomes a column, unless it only numbers the rows."""
+    only_numbers = not any(table.index.names) and pd.api.types.is_integer_dtype(table.index)
+    return table.reset_index(drop=only_numbers).rename(columns=str)
 
 
 def as_csv(table: pd.DataFrame) -> str:
@@ -39,6 +26,20 @@ def as_csv(table: pd.DataFrame) -> str:
 def write_csv(path: Path, table: pd.DataFrame) -> None:
     with whole(path) as partial:
         partial.write_text(as_csv(table), "utf-8")
+
+
+def text_columns(table: pd.DataFrame) -> list[str]:
+    """The columns that `read_csv` must not take for numbers, since they may hold an id such as `007`."""
+    return list(flat(table).select_dtypes(exclude=["number", "bool"]))
+
+
+def read_csv(path: Path, texts: list[str]) -> pd.DataFrame:
+    """A table as it was given to `write_csv`, to ten digits. ``texts`` are its `text_columns`."""
+    kinds = dict.fromkeys(map(_inert, texts), object)
+    table = pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=[""], skip_blank_lines=False)
+    for name in kinds:
+        table[name] = table[name].map(_as_given)
+    return table.rename(columns=_as_given)
 
 
 def write_workbook(path: Path, sheets: Mapping[str, pd.DataFrame]) -> None:
@@ -57,5 +58,6 @@ def _inert(value: Any) -> Any:
     )
 
 
-def _plain_value(value: Any) -> Any:
-    return value.item() if hasattr(value, "item") else str(value)
+def _as_given(value: Any) -> Any:
+    was_marked = isinstance(value, str) and value.startswith("'") and _inert(value[1:]) == value
+    return value[1:] if was_marked else value

@@ -5,10 +5,9 @@ from pathlib import Path
 import pytest
 
 from stratalyst.errors import InputError
-from stratalyst.workflow.parameters import Parameters
-from stratalyst.workflow.plan import plan_run
-from stratalyst.workflow.run import notebook_parameters
-from stratalyst.workflow.study import expand, merge, read_study, safe_name, shipped
+from stratalyst.workflow.first_cell import resolved
+from stratalyst.workflow.parameters import safe_name
+from stratalyst.workflow.settings import expand, read_study, shipped
 from stratalyst.workflow.template import start_study
 
 DEMO = "data: {cohort: demo}\n"
@@ -40,7 +39,8 @@ def test_each_named_set_runs_its_cohort(path):
         (DEMO + "nbs: {n_clusters: [3, many]}", "nbs.n_clusters: .*'many'"),
         (DEMO + "nbs: {alpha: 0.5}\nnbs: {n_rounds: 5}", "`nbs` is given twice"),
         (DEMO + "selection: {C: 2}", "does not apply"),
-        ("data: {mutations: absent.maf}", "absent.maf does not exist"),
+        (DEMO + "nbs: {n_rounds: 1000000}", "nbs.n_rounds: .*100000"),
+        (DEMO + "validation: {n_permutations: 1000000000}", "validation.n_permutations: .*100000"),
         ("seed: 1", "`data` is missing"),
         ("data: [unclosed", "not valid YAML"),
         ("!!python/object/apply:os.getcwd []", "not valid YAML"),
@@ -75,57 +75,55 @@ def test_validation_is_on_except_under_the_paper_preset(runs):
     assert [runs(DEMO + text)[0].validates for text in texts] == [True, False, True]
 
 
-def test_a_notebook_refuses_a_name_that_papermill_injected_in_vain():
-    namespace = {"study": "demo", "In": ["# Parameters\nnbz = {'n_clusters': 2}\n"], "nbz": {"n_clusters": 2}}
-    with pytest.raises(InputError, match="Did you mean `nbs`"):
-        notebook_parameters(namespace)
-    lung = notebook_parameters({"study": "lung", "data": {"endpoint": "PFI"}})
+def test_a_notebooks_settings_are_laid_over_its_study(tmp_path):
+    lung = resolved({"study": "lung"}, {"data": {"endpoint": "PFI"}})[0]
     assert (lung.data.cohort, lung.data.endpoint, lung.nbs.n_clusters) == ("lung", "PFI", 6)
-    overridden = notebook_parameters({"study": "demo", "nbs": {"n_clusters": 5}})
+    overridden = resolved({"study": "demo", "nbs": {"n_clusters": 4}}, {"nbs": {"n_clusters": 5}})[0]
     assert (overridden.nbs.n_clusters, overridden.nbs.n_rounds) == (5, 100)
+    own, source = resolved({"study": "demo", "data": {"mutations": "calls.maf"}})
+    assert (own.title, own.data.cohort, own.nbs.n_rounds, source) == ("study", None, 300, None)
+    (tmp_path / "mine.yaml").write_text("data: {cohort: lung, endpoint: PFI}\nnbs: {n_clusters: 2}")
+    other = resolved({"study": tmp_path / "mine.yaml", "data": {"cohort": "glioma"}})[0]
+    assert (other.title, other.data.endpoint, other.nbs.n_clusters) == ("mine", "OS", 2)
 
 
-@pytest.mark.parametrize(
-    ("change", "unchanged"),
-    [
-        ({"n_jobs": 1, "scheduler": "tcp://127.0.0.1:1"}, 5),
-        ({"name": "other"}, 4),
-        ({"validation": {"n_folds": 3}}, 3),
-        ({"nbs": {"n_clusters": 2}}, 2),
-        ({"seed": 1}, 1),
-        ({"data": {"keep": {"stage": "I"}}}, 0),
-    ],
-)
-def test_a_change_reaches_the_stages_from_its_own_on(change, unchanged):
-    settings = {"data": {"cohort": "demo"}}
-    before, after = (plan_run(Parameters(**s)).plan for s in (settings, merge(settings, change)))
-    assert [before[stage] == after[stage] for stage in before] == [True] * unchanged + [False] * (
-        5 - unchanged
-    )
-
-
-def test_an_edited_input_or_notebook_changes_the_plan(tmp_path):
-    (tmp_path / "calls.tsv").write_text("a\tTP53\n")
-    start_study(tmp_path)
-    parameters = Parameters(data={"mutations": tmp_path / "calls.tsv"}, notebooks=tmp_path / "notebooks")
-    first, notebook = plan_run(parameters).plan, tmp_path / "notebooks" / "03_catalysis.ipynb"
-    notebook.write_text(notebook.read_text().replace("run.finish()", "run.finish();"))
-    assert [a == b for a, b in zip(first.values(), plan_run(parameters).plan.values(), strict=True)][1:3] == [
-        True,
-        False,
-    ]
-    (tmp_path / "calls.tsv").write_text("a\tKRAS\n")
-    assert not set(first.values()) & set(plan_run(parameters).plan.values())
-
-
-def test_the_commented_file_shows_the_true_defaults_and_is_never_overwritten(tmp_path):
-    path = start_study(tmp_path / "my study")
+def test_the_commented_file_shows_the_true_defaults(tmp_path):
+    start_study(tmp_path / "my study")
+    path = tmp_path / "my study/params.yaml"
     (plain,) = expand(*read_study(str(path)))
     opening, _, rest = path.read_text().partition("\n")
     path.write_text(rest.replace(" # ", " ").replace("\n# ", "\n"))
     assert opening.startswith("#") and expand(*read_study(str(path)))[0].model_dump() == plain.model_dump()
-    with pytest.raises(InputError, match="exists already"):
-        start_study(tmp_path / "my study")
+    assert plain.folder == tmp_path / "my study/results/my_study"
+
+
+def test_init_on_a_study_renews_its_notebooks_and_keeps_the_users_copies_and_parameters(tmp_path):
+    assert start_study(tmp_path) == start_study(tmp_path) == []
+    notebook, parameters = tmp_path / "notebooks/03_catalysis.ipynb", tmp_path / "params.yaml"
+    fresh = notebook.read_text()
+    for number in (1, 2):
+        notebook.write_text(f"my copy {number}")
+        parameters.write_text("mine")
+        assert [copy.read_text() for copy in start_study(tmp_path)] == [f"my copy {number}"]
+    assert (notebook.read_text(), parameters.read_text()) == (fresh, "mine")
+    assert len(list(notebook.parent.glob("03_catalysis*"))) == 3
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [  # The lines with which each notebook of version 0.1 began, as far as the first that no longer works.
+        "from stratalyst.plots.cohort import boundary",
+        "from stratalyst.data.load import load_data; from stratalyst.evaluation.covariates import covariates",
+        "from stratalyst.evaluation.fidelity import compare_samples; from stratalyst.plots.style import Panel",
+        "from stratalyst.evaluation.subtypes import consensus_map, number_by_risk",
+        "from stratalyst.evaluation import cox, markers; from stratalyst.evaluation.choice_of_k import compare_k\n"
+        "from stratalyst.evaluation.controls import controls",
+        "from stratalyst.plots import selection as plots; from stratalyst.plots.style import Panel",
+    ],
+)
+def test_an_old_notebook_is_told_the_upgrade_step(imports):
+    with pytest.raises(InputError, match="Run `stratalyst init`"):
+        exec(imports, {})
 
 
 @pytest.mark.parametrize("name", ["../../etc", "..", "/", "a/b\\c", "<script>", "=1+1", "$(x)", "{out}"])
@@ -141,7 +139,7 @@ def test_a_name_stays_one_harmless_folder(name):
             {"torch", "matplotlib"},
         ),
         ("import stratalyst.workflow.cli", {"pydantic", "numpy"}),
-        ("import stratalyst.workflow.runner, stratalyst.workflow.study", {"numpy", "papermill"}),
+        ("import stratalyst.workflow.runner, stratalyst.workflow.settings", {"numpy", "papermill"}),
     ],
 )
 def test_slow_libraries_load_only_when_needed(code, absent):

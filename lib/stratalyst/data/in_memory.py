@@ -1,0 +1,73 @@
+"""A DataFrame or Series in the place of a file. It is read by the same rules, as the table that it would save as."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+
+from stratalyst.data.cells import clean, key
+from stratalyst.data.ids import PATIENT_COLUMNS, SAMPLE_COLUMNS
+from stratalyst.data.layout import InMemory
+from stratalyst.data.tables import Row, Table, cell_text
+from stratalyst.errors import InputError
+
+
+def open_table(source: Path | InMemory, words: str = "(?!)", sheet: str | None = None) -> Table:
+    """The table in a file or a frame. ``words`` and ``sheet`` are `Table`'s."""
+    return FrameTable(source) if isinstance(source, InMemory) else Table(source, words, sheet)
+
+
+class FrameTable(Table):
+    """A frame as rows of text. Its index is the first column, unless it only numbers the rows."""
+
+    def __init__(self, source: InMemory, *, has_ids: bool = True) -> None:
+        frame = source.value
+        if isinstance(frame, pd.Series):
+            frame = frame.to_frame("label" if frame.name is None else frame.name)
+        if not isinstance(frame, pd.DataFrame) or frame.empty or frame.columns.nlevels > 1:
+            raise InputError(
+                f"{source.name} must be a DataFrame with rows, and with one row of column names."
+            )
+        if _only_numbers_rows(frame, has_ids):
+            self.content = frame
+        else:
+            names = ["id" if name is None else str(name) for name in frame.index.names]
+            self.content = frame.reset_index(names=names, allow_duplicates=True)
+        self.path, self.name, self.separator = Path(), source.name, "\t"
+        self.header = [clean(str(name)) for name in self.content.columns]
+        self.preamble, self.gct_sizes = [], []
+        n_head = 1 + 100 // (1 + len(self.header) // 2000)
+        self.head = [[clean(cell) for cell in row] for row in islice(self.rows(), n_head)]
+
+    def rows(
+        self, *, with_header: bool = False, last: int | None = None, check_width: bool = True
+    ) -> Iterator[Row]:
+        """A frame's column names are never data, whatever ``with_header`` says."""
+        wanted = self.content if last is None else self.content.iloc[:, : last + 1]
+        size = 1 + 200_000 // wanted.shape[1]
+        for start in range(0, len(wanted), size):
+            block = wanted.iloc[start : start + size]
+            cells = block.to_numpy(object, copy=True)
+            cells[pd.isna(cells)] = ""
+            yield from ([cell_text(cell) for cell in row] for row in cells)
+
+    def holds_numbers(self, places: list[int]) -> bool:
+        return all(map(pd.api.types.is_numeric_dtype, set(self.content.dtypes.iloc[places])))
+
+    def texts(self, places: list[int]) -> pd.DataFrame:
+        """These columns as cleaned text."""
+        cells = self.content.iloc[:, places].astype(object)
+        texts = cells.where(cells.notna(), "").map(lambda cell: clean(cell_text(cell)))
+        return texts.set_axis([self.header[place] for place in places], axis=1).astype(object)
+
+
+def _only_numbers_rows(frame: pd.DataFrame, has_ids: bool) -> bool:
+    """Whole numbers without a name may be ids too, if they do not count from 0 and no column holds ids."""
+    if frame.index.names != [None] or not pd.api.types.is_integer_dtype(frame.index):
+        return False
+    if not has_ids or frame.index.equals(pd.RangeIndex(len(frame))):
+        return True
+    id_columns = f"{PATIENT_COLUMNS} {SAMPLE_COLUMNS} id".split()
+    starts_with_text = frame.shape[1] > 1 and not pd.api.types.is_numeric_dtype(frame.dtypes.iloc[0])
+    return starts_with_text or any(key(str(name)) in id_columns for name in frame.columns)

@@ -1,0 +1,113 @@
+"""Cohorts and frames as plain files, in which one notebook leaves them for the next."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from stratalyst.data.cohort import Account, ExpressionCohort, MutationCohort
+from stratalyst.data.load import load_cohort
+from stratalyst.errors import InputError
+from stratalyst.evaluation.covariates import columns_named
+from stratalyst.storage.files import read_arrays, read_json, write_arrays, write_json
+
+
+def write_frame(path: Path, frame: pd.DataFrame) -> None:
+    """A frame of one numeric type, with text names on both axes."""
+    arrays = {
+        "values": frame.to_numpy(),
+        "rows": frame.index.to_numpy(str),
+        "columns": frame.columns.to_numpy(str),
+    }
+    write_arrays(path, arrays, compress=arrays["values"].dtype.kind != "f")
+
+
+def read_frame(path: Path) -> pd.DataFrame:
+    arrays = read_arrays(path)
+    return pd.DataFrame(arrays["values"], arrays["rows"].tolist(), arrays["columns"].tolist())
+
+
+def write_graph(path: Path, graph: nx.Graph) -> None:
+    places = {gene: place for place, gene in enumerate(graph)}
+    edges = np.array([(places[a], places[b]) for a, b in graph.edges()], np.int32).reshape(-1, 2)
+    write_arrays(path, {"genes": np.array(list(map(str, graph))), "edges": edges})
+
+
+def read_graph(path: Path) -> nx.Graph:
+    arrays, graph = read_arrays(path), nx.Graph()
+    genes = arrays["genes"].astype(object)
+    graph.add_nodes_from(genes)
+    graph.add_edges_from(genes[arrays["edges"]].tolist())
+    return graph
+
+
+def write_cohort(
+    folder: Path, cohort: MutationCohort | ExpressionCohort, covariates: Sequence[str] | None = None
+) -> None:
+    """Of the clinical table, only the outcome and the ``covariates`` (by default age and stage) are written."""
+    facts = {field.name: getattr(cohort, field.name) for field in fields(cohort)}
+    facts["account"] = vars(cohort.account)
+    if isinstance(cohort, MutationCohort):
+        write_frame(folder / "values.npz", facts.pop("mutations"))
+        write_graph(folder / "network.npz", facts.pop("network"))
+        facts["columns"] = list(map(str, cohort.survival.columns))
+        survival = facts.pop("survival")[["time", "event", *columns_named(facts["columns"], covariates)]]
+        write_json(folder / "survival.json", {name: _plain(column) for name, column in survival.items()})
+        facts["attrs"] = cohort.mutations.attrs
+    else:
+        write_frame(folder / "values.npz", facts.pop("expression"))
+    series = [name for name, value in facts.items() if isinstance(value, pd.Series)]
+    facts["series"] = {name: _plain(facts.pop(name)) for name in series}
+    write_json(folder / "facts.json", facts)
+
+
+def read_cohort(folder: Path, covariates: Sequence[str] | None = None) -> Any:
+    """The written cohort. ``covariates`` that were not written with it are read from the same files again."""
+    facts, values = read_json(folder / "facts.json"), read_frame(folder / "values.npz")
+    facts |= {name: _series(plain) for name, plain in facts.pop("series").items()}
+    facts["account"] = Account(**facts["account"])
+    if "attrs" not in facts:
+        return ExpressionCohort(values, **facts)
+    mutations = values.rename_axis("patient")
+    mutations.attrs = facts.pop("attrs")
+    survival = pd.DataFrame(
+        {name: _series(plain) for name, plain in read_json(folder / "survival.json").items()}
+    )
+    columns = facts.pop("columns")
+    if not set(columns_named(columns, covariates)) <= set(survival):
+        survival = _clinical_table(facts["options"], facts["inputs"]).loc[survival.index]
+    return MutationCohort(mutations, survival, read_graph(folder / "network.npz"), **facts)
+
+
+def _clinical_table(options: dict[str, Any], inputs: dict[str, str]) -> pd.DataFrame:
+    with suppress(InputError):
+        again = load_cohort(**options)
+        if again.inputs == inputs:
+            return again.survival
+    raise InputError(
+        "The saved cohort lacks these covariates, and its files cannot be read again: set `evaluation` in the "
+        "first cell of 01_data_prep.ipynb, and run that."
+    )
+
+
+def read_ids(folder: Path) -> frozenset[str]:
+    """Everyone whom a written cohort names, those left out included."""
+    with np.load(folder / "values.npz", allow_pickle=False) as archive:
+        analysed = archive["rows"].tolist()
+    return frozenset(
+        [*analysed, *(name for name, _ in read_json(folder / "facts.json")["account"]["left_out"])]
+    )
+
+
+def _plain(series: pd.Series) -> dict[str, list[Any]]:
+    """Lists keep `007` text, and every digit of a number."""
+    return {"index": series.index.astype(str).tolist(), "data": series.tolist()}
+
+
+def _series(plain: dict[str, list[Any]]) -> pd.Series:
+    return pd.Series(plain["data"], plain["index"])

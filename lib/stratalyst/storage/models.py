@@ -1,0 +1,124 @@
+"""A fitted model on disk: ``model.json`` and the plain arrays of ``arrays.npz``. The two are all that it needs."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from stratalyst import __version__
+from stratalyst.checking import checked
+from stratalyst.data.cohort import MutationCohort
+from stratalyst.data.load import load_new_patients
+from stratalyst.data.spec import DataSpec
+from stratalyst.errors import InputError
+from stratalyst.storage.files import DAMAGED, checksum, read_arrays, read_json, write_arrays, write_json
+from stratalyst.subtyping.assignment import (
+    Assigner,
+    NetworkSpace,
+    PlainSpace,
+    Rule,
+    frozen,
+    unchanged_numbers,
+)
+from stratalyst.subtyping.network import GeneNetwork
+
+FORMAT = 2
+_READING = ("variant_classes", "gene_aliases", "panel")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SavedModel(Assigner):
+    """Gives new patients subtypes, with ``assign``, and reads their files as the training cohort's were read."""
+
+    @property
+    def genes(self) -> list[str]:
+        """The names under which the model knows genes."""
+        space = self.space
+        known = space.columns if isinstance(space, PlainSpace) else [*space.network.genes, *space.drivers]
+        return sorted({*map(str, known), *(self.reading.get("panel") or ())})
+
+    def read_patients(self, **data: Any) -> MutationCohort:
+        """New patients from ``mutations=`` and any other keys of `load_cohort`, under the model's gene names.
+
+        The variants that counted in training count here, unless ``variant_classes`` says otherwise.
+        """
+        data = {key: value for key, value in data.items() if value is not None}
+        data.setdefault("gene_aliases", self.reading.get("gene_aliases"))
+        if "cohort" not in data:
+            data.setdefault("variant_classes", self.reading.get("variant_classes"))
+        return load_new_patients(checked(DataSpec, data).resolve(Path.cwd()), self.genes)
+
+    def __repr__(self) -> str:
+        return f"<A saved model of {len(np.unique(self.rule.labels))} subtypes>"
+
+
+def save_model(model: Any, folder: str | Path, *, panel: list[str] | None = None) -> None:
+    """Save a fitted `NBS` or `CatalysisClustering`, with the variant classes and genes of its cohort.
+
+    New patients are held to the genes of ``panel``, which by default is the cohort's ``genes`` list. No patient's
+    profile is stored, except where a clusterer has no centres and new points take the nearest one's label.
+    """
+    assigner, folder = frozen(model), Path(folder).expanduser()
+    space = assigner.space
+    arrays = {**vars(assigner.rule), "training_burden": assigner.burden, "subtypes": assigner.subtypes}
+    facts: dict[str, Any] = {"format": FORMAT, "written_by": __version__, "temperature": assigner.temperature}
+    if isinstance(space, NetworkSpace):
+        facts |= {"space": "network", "alpha": space.alpha}
+        arrays |= {**vars(space.network), "reference": space.reference, "drivers": space.drivers}
+    else:
+        facts |= {"space": "plain", "absent_is_zero": space.absent_is_zero}
+        arrays |= {"columns": space.columns}
+    facts |= {key: assigner.reading.get(key) for key in _READING}
+    if panel is not None:
+        facts["panel"] = list(panel)
+    write_arrays(folder / "arrays.npz", arrays)
+    write_json(folder / "model.json", facts | {"sha256": checksum(folder / "arrays.npz")})
+
+
+def load_model(folder: str | Path) -> SavedModel:
+    """Load from the folder given to `save_model`, or from a run's folder."""
+    folder = Path(folder).expanduser()
+    folder = folder / "model" if (folder / "model").is_dir() else folder
+    if not (folder / "model.json").is_file():
+        raise InputError(f"{folder} holds no model. Give the folder of a finished run on mutations.")
+    try:
+        facts = read_json(folder / "model.json")
+        if facts["format"] > FORMAT:
+            raise InputError(
+                f"The model in {folder} has format {facts['format']}, and this stratalyst reads up to {FORMAT}. "
+                "Upgrade stratalyst to use it."
+            )
+        if checksum(folder / "arrays.npz") != facts["sha256"]:
+            raise ValueError("arrays.npz does not match its checksum")
+        held = read_arrays(folder / "arrays.npz")
+        rule = Rule(held["weights"], held["offsets"], held["labels"])
+        if facts["format"] == 1:
+            held["subtypes"] = unchanged_numbers(rule)
+            facts |= _reading_of_format_1(folder)
+        reading = {key: facts.get(key) for key in _READING}
+        space, burden = _space(facts, held), held["training_burden"]
+        return SavedModel(space, rule, facts["temperature"], burden, held["subtypes"], reading)
+    except InputError:
+        raise
+    except (*DAMAGED, TypeError) as error:
+        raise InputError(
+            f"The model in {folder} is damaged or truncated ({error}). Copy or fit it again."
+        ) from error
+
+
+def _space(facts: dict[str, Any], held: dict[str, Any]) -> NetworkSpace | PlainSpace:
+    if facts["space"] != "network":
+        return PlainSpace(held["columns"], facts["absent_is_zero"])
+    network = GeneNetwork(held["genes"], held["edges"])
+    return NetworkSpace(network, facts["alpha"], held["reference"], held["drivers"], held["training_burden"])
+
+
+def _reading_of_format_1(folder: Path) -> dict[str, Any]:
+    """Format 1 left the variant classes in the record of the run that holds the model, if there is one."""
+    with suppress(*DAMAGED, TypeError):
+        record = read_json(folder.resolve().parent / "run.json")
+        if folder.resolve().name == "model":
+            return {key: record["parameters"]["data"][key] for key in ("variant_classes", "gene_aliases")}
+    return {}

@@ -1,0 +1,158 @@
+## Paths are relative to this file. A commented key shows its default.
+name: my_study
+out: results
+notebooks: notebooks
+## Seeds everything. One seed gives one result.
+# seed: 0
+## Workers, at most 4,096; -1 is all cores. It changes no result.
+# n_jobs: -1
+## A Dask scheduler's address, to use a cluster's workers.
+# scheduler: null
+## A second cohort on which to test the frozen model. It takes the keys of `data`, and inherits
+## `genes`, `endpoint`, `gene_aliases` and `variant_classes`.
+# independent: null
+
+data:
+  ## Replace the next line by `mutations` and `survival`, or by `expression` and `labels`.
+  cohort: demo
+
+  ## A MAF, a folder of them, a cBioPortal study, a Xena table, a patient-gene list or a 0/1 matrix.
+  # mutations: null
+  ## The clinical table (CSV, TSV or xlsx). A cBioPortal study has its own.
+  # survival: null
+  ## A table of the sequenced samples and their patients. A cBioPortal study has its own.
+  # samples: null
+  ## An edge list, SIF, GraphML or STRING links file, or a built-in network: humannet,
+  ## cancer_subnetwork. By default a named cohort's own, else cancer_subnetwork.
+  # network: null
+  ## STRING's protein info file, if it is not beside the links file.
+  # network_info: null
+  ## Keep edges of at least this score. By default 700 of 1,000 for STRING links, else every edge.
+  # min_score: null
+  ## The outcome: OS, PFI, DFS or another in the table.
+  # endpoint: OS
+  ## The id column of the survival or label table.
+  # patient_column: null
+  ## The survival table's column of times.
+  # time_column: null
+  ## The survival table's column that says who had the event.
+  # status_column: null
+  ## The unit of the times. By default the one in the column's name.
+  # time_unit: null
+  ## The status codes that mean an event; the others mean censored.
+  # event_values: null
+  ## The mutation table's column of sample or patient ids.
+  # sample_column: null
+  ## The mutation table's column of genes.
+  # gene_column: null
+  ## The mutation table's column of variant classes.
+  # class_column: null
+  ## The variant classes that count as mutations: `non_silent` (the default), `all`, or class names.
+  # variant_classes: null
+  ## Read the missing values of a 0/1 matrix as 0. Otherwise they stop the run.
+  # missing_as_unmutated: false
+  ## Match Entrez ids and old symbols by NCBI's table: true insists, false never does. By default it
+  ## is used, and if it cannot be fetched the account says so.
+  # gene_aliases: null
+  ## An expression matrix: CSV, TSV, xlsx, GCT or a GEO series matrix.
+  # expression: null
+  ## A table of samples and classes, or a CLS file. GEO files have their own.
+  # labels: null
+  ## The column, or GEO characteristic, that holds the classes.
+  # label_column: null
+  ## The column that names each sample's patient, to keep a patient's together.
+  # groups: null
+  ## A table of probes and their gene symbols, such as a GEO platform.
+  # annotation: null
+  ## The annotation table's column of symbols.
+  # symbol_column: null
+  ## log2(x + 1), log2(counts per million + 1), or none. Raw counts stop the run until this is set.
+  # transform: null
+  ## log_cpm keeps genes that reach this in a tenth of the samples.
+  # min_cpm: 1.0
+  ## Keep the patients with one of the listed values in each clinical column.
+  # keep: {}
+  ## Restrict the cohort to these genes: a list, or a file with one a line.
+  # genes: null
+  ## Which way round a matrix is, if its names do not show it.
+  # orientation: null
+  ## The decimal mark, where a number like 1,234 could be read two ways.
+  # decimal: null
+  ## The sheet to read from each workbook. By default the first with a table.
+  # sheets: {}
+
+wgan:
+  ## `compact` trains in seconds; `paper` and `paper_lung` take hours on a CPU.
+  # preset: compact
+  ## Generator steps. By default 1,500, or the paper's 25,000. At most 1,000,000.
+  # n_steps: null
+  ## `cpu`, `cuda`, or `auto` for CUDA if present.
+  # device: auto
+  ## Candidates drawn. At most 20,000.
+  # n_samples: 1000
+
+nbs:
+  ## Subtypes, k. Colours repeat beyond 10. At most 20.
+  # n_clusters: 4
+  ## Factorisations in the consensus. At most 100,000.
+  # n_rounds: 300
+  ## How far a mutation spreads over the network.
+  # alpha: 0.7
+  ## λ, the pull between neighbouring genes.
+  # penalty: 200.0
+  ## Genes, itself counted, that λ ties a gene to. At most 1,000.
+  # n_neighbors: 11
+  ## The share of patients and genes in a round.
+  # subsample: 0.8
+  ## Accelerated steps of a factorisation, each worth five. At most 10,000.
+  # n_iter: 50
+
+catalysis:
+  ## `risk` is guided catalysis. `scm` and `logrank` are the paper's screening.
+  # metric: risk
+  ## In screening, the share of its size a subtype keeps.
+  # size_floor: 0.8
+  ## Days of follow-up for the choice and the SCM.
+  # horizon: null
+
+validation:
+  ## By default it runs, except under the paper's presets.
+  # enabled: null
+  ## Cross-validation folds. At most 1,000.
+  # n_folds: 5
+  ## They stop once the answer is no. At most 100,000.
+  # n_permutations: 199
+  ## Also try other generators, no screening, a shuffled network.
+  # controls: false
+
+evaluation:
+  ## Clinical columns to adjust for. By default age and stage.
+  # covariates: null
+  ## Values of k to compare by PAC and silhouette.
+  # k_range: []
+  ## Marker genes for each subtype. At most 50.
+  # n_markers: 8
+
+selection:
+  ## The method that chooses the final signature. The study compares all four.
+  # method: stable
+  ## Its size, as a share of all genes.
+  # signature_fraction: 0.01
+  ## Further sizes that the study scores.
+  # fractions: [0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5]
+  ## Training sets, of 90% of the samples. At most 10,000.
+  # n_subsamples: 500
+  ## Bootstrap samples in an ensemble. At most 10,000.
+  # n_bootstraps: 40
+  ## The share of genes that an RFE round drops.
+  # drop_fraction: 0.2
+  ## The SVM's cost of a margin violation, or `search` for a grid search in each training set.
+  # C: 1.0
+  ## Label shuffles that the AUC must beat. At most 10,000.
+  # n_shuffles: 39
+  ## Training sets for each sensitivity analysis. At most 10,000.
+  # sensitivity_subsamples: 30
+  ## Ensemble sizes compared in the first of them.
+  # sensitivity_bootstraps: [1, 5, 10, 20, 40, 60]
+  ## Shares dropped in the second. At 1, one SVM ranks all.
+  # sensitivity_drop_fractions: [0.1, 0.2, 0.5, 1.0]

@@ -1,0 +1,50 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import stratalyst as st
+from stratalyst.data.simulate_expression import simulate_expression
+from stratalyst.plots.style import numbers_behind
+
+
+@pytest.fixture
+def cohort():
+    return simulate_expression(n_samples=40, n_genes=200, n_planted=10, effect=2.0)
+
+
+def fits_the_page(figure):
+    figure.canvas.draw()
+    used, page = figure.get_tightbbox(), figure.bbox_inches.padded(0.01)
+    return page.contains(*used.min) and page.contains(*used.max)
+
+
+def test_curves_and_bars_show_the_table(cohort):
+    methods = {"rfe": st.SVMRFE(), "stable": st.StableSelector(), "wilcoxon": st.WilcoxonFilter()}
+    options = {"n_subsamples": 5, "fractions": [0.05, 0.5], "n_halvings": 0}
+    study = st.stability_study(methods, cohort.expression, cohort.labels, **options)
+    figure, (curves, aucs, bars, empty, ridges) = st.plots.panels(5)
+    st.plots.by_size(study, "kuncheva", ax=curves)
+    st.plots.by_size(study, "auc", ax=aucs)
+    st.plots.spread(study, 0.05, "auc", ax=bars)
+    st.plots.spread(study, 0.05, "kuncheva_disjoint", ax=empty)
+    st.plots.pairwise(study, 0.05, ax=ridges)
+    assert fits_the_page(figure)
+    np.testing.assert_allclose(np.ravel([line.get_ydata() for line in curves.lines]), study.summary.kuncheva)
+    assert [line.get_xdata()[0] for line in bars.lines] == list(study.summary.query("fraction == 0.05").auc)
+    assert empty.texts[0].get_text() == "Too few samples"
+    centres = [bar.get_center()[0] for bar in ridges.patches]
+    assert centres == pytest.approx(list(study.pairwise(0.05).kuncheva))
+
+
+def test_the_heat_map_holds_each_gene_in_its_row_despite_long_names(cohort):
+    X, y = cohort.expression, cohort.labels
+    X.iloc[0] = np.nan
+    symbols = pd.Series("$a_long_symbol$" * 4, X.columns)
+    signature = st.evaluation.signature_table(st.StableSelector(6), X, y, pd.Series(1.0, X.columns), symbols)
+    ax = st.plots.heat_map(signature, X, y + " with a very long name" * 3)
+    (table,) = numbers_behind(ax.figure)
+    assert fits_the_page(ax.figure) and "SIM-" not in table.to_csv()
+    for label, row in zip(ax.get_yticklabels(), ax.images[0].get_array(), strict=True):
+        np.testing.assert_array_equal(
+            row.filled(np.nan), table.value[table.gene.str.endswith(label.get_text()[-6:])]
+        )
