@@ -56,7 +56,7 @@ def candidates(points: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         (points[~is_patient], "#BBBBBB", "candidates"),
         (points[is_patient], "black", "patients"),
     ):
-        ax.scatter(rows["x"], rows["y"], 5, own, linewidths=0, label=f"{len(rows):,} {name}")
+        ax.scatter(rows["x"], rows["y"], 5, own, linewidths=0, label=f"{name} ({len(rows):,})")
     _components(ax)
     return finished(ax, points[["x", "y", "kind"]])
 
@@ -71,8 +71,8 @@ def screening(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ranked = ranked.set_axis(pd.RangeIndex(1, len(ranked) + 1, name="rank"))
     kept = ranked[ranked["catalyst"]]
     ax.axhline(0, color=GREY, linewidth=0.5)
-    ax.plot(ranked.index, ranked[measure], ".", color="#BBBBBB", label=f"{len(ranked):,} candidates")
-    ax.scatter(kept.index, kept[measure], 10, label=f"{len(kept):,} kept as catalysts", **_CATALYST)
+    ax.plot(ranked.index, ranked[measure], ".", color="#BBBBBB", label=f"candidates ({len(ranked):,})")
+    ax.scatter(kept.index, kept[measure], 10, label=f"catalysts ({len(kept):,})", **_CATALYST)
     label = "Gain, added alone" if measure == "gain" else "Risk score"
     ax.set(xlabel="Candidates, by rank", ylabel=f"{label} (in-sample)")
     ax.legend(ncols=2, **_ABOVE)
@@ -93,9 +93,9 @@ def catalysts(points: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     for subtype, own in colours(patients["subtype"]).items():
         rows = patients[patients["subtype"] == subtype]
         ax.scatter(rows["x"], rows["y"], 7, own, linewidths=0, label=f"subtype {subtype}")
-    ax.scatter(kept["x"], kept["y"], 10, label=f"{len(kept):,} catalysts", **look)
+    ax.scatter(kept["x"], kept["y"], 10, label=f"catalysts ({len(kept):,})", **look)
     ring: dict[str, Any] = {"facecolors": "none", "edgecolors": "black", "linewidths": 0.4}
-    ax.scatter(moved["x"], moved["y"], 18, label=f"{len(moved):,} moved", **ring)
+    ax.scatter(moved["x"], moved["y"], 18, label=f"moved ({len(moved):,})", **ring)
     _components(ax)
     return finished(ax, shown)
 

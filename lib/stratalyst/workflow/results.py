@@ -21,6 +21,8 @@ from stratalyst.workflow.display import Text
 from stratalyst.workflow.parameters import safe_name
 from stratalyst.workflow.report import write_report
 
+_WHOLE = "display.max_colwidth", None, "display.expand_frame_repr", False, "display.html.use_mathjax", False
+
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Results:
@@ -64,7 +66,7 @@ class Results:
             write_csv(scratch / "tables" / f"{name}.csv", table)
         if rows and len(table):
             display(Text(caption + (f" First {rows} of {len(table):,} rows." if len(table) > rows else "")))
-            with pd.option_context("display.max_colwidth", None, "display.html.use_mathjax", False):
+            with pd.option_context(*_WHOLE):
                 display(table.head(rows).round(3))
 
     def figure(self, name: str, figure: Any, caption: str) -> None:
