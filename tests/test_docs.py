@@ -7,6 +7,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import pytest
 import yaml
 from click.testing import CliRunner
@@ -32,7 +33,16 @@ def blocks(language):
 def test_python_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks("python")[page]), {})
-    assert capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "The subtypes differ in survival" in printed and "selection_frequency" in printed
+    assert (tmp_path / "survival.pdf").stat().st_size and (tmp_path / "my_model/model.json").exists()
+    plt.close("all")
+
+
+def test_the_library_page_lists_every_public_name():
+    page = (ROOT / "docs/library.md").read_text()
+    for package in (st, st.plots, st.evaluation):
+        assert [name for name in package.__all__ if not re.search(rf"[`.]{name}\b", page)] == []
 
 
 @pytest.mark.parametrize("page", blocks("yaml"))

@@ -122,7 +122,7 @@ def boundary(
     if added is not None and len(added):
         x, y = added[points.columns].to_numpy().T
         ax.scatter(x, y, s=14, label="catalysts", **_CATALYST)
-        ax.legend(loc="upper left")
+        ax.legend(loc="upper right")
     ax.set(title=title, xticks=[], yticks=[], xlim=across[[0, -1]], ylim=up[[0, -1]])
     return finished(ax, points.assign(cluster=labels).reset_index(drop=True))
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 import pandas as pd
 from IPython.display import display
 
+from stratalyst.data.spec import SOURCES
 from stratalyst.errors import InputError
 from stratalyst.evaluation.subtypes import subtype_table
 from stratalyst.parallel import use_cluster
@@ -156,8 +157,10 @@ def open_study(
         given={} if draft else given,
     )
     study = study._after(after) if after else study
-    place = "" if draft else f"Results go to {os.path.relpath(folder.path)}."
-    display(Text(f"Study: {settings.title}. {study.prefix}{place}", strong=True))
+    data = steps["cohort"]["used"]["data"] if after else settings.data.model_dump(mode="json")
+    origin = Path(next(filter(None, map(data.get, SOURCES)), "your own")).name
+    place = "" if draft else f" Results go to {os.path.relpath(folder.path)}."
+    display(Text(f"Study: {settings.title}. Data: {origin}.{place}", strong=True))
     return study
 
 
