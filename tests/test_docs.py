@@ -34,7 +34,7 @@ def test_python_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks("python")[page]), {})
     printed = capsys.readouterr().out
-    assert "The subtypes differ in survival" in printed and "selection_frequency" in printed
+    assert "The subtypes differ in survival" in printed and "mutated_in_others" in printed
     assert (tmp_path / "survival.pdf").stat().st_size and (tmp_path / "my_model/model.json").exists()
     plt.close("all")
 
