@@ -1,6 +1,7 @@
 """Progress bars. The library draws none until a notebook asks for them."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from functools import partial
@@ -14,14 +15,14 @@ _bar: ContextVar[Callable[..., Any] | None] = ContextVar("bar", default=None)
 
 
 def show_progress(*, widgets: bool) -> None:
-    """Draw bars from here on: as a notebook's widgets, which leave nothing behind, or as text on stderr."""
+    """Draw bars from here on: as a notebook's widgets, which leave nothing behind, or as text on the terminal."""
     if widgets:
         from tqdm.auto import tqdm as widget
 
         # Unlike its text bars, tqdm's widgets ignore its own switch.
         _bar.set(partial(widget, leave=False, disable=bool(os.environ.get("TQDM_DISABLE"))))
     else:
-        _bar.set(partial(tqdm.tqdm, ncols=90))
+        _bar.set(partial(tqdm.tqdm, ncols=90, file=sys.__stderr__))
 
 
 def progress(items: Iterable[T], label: str | None, total: int | None = None) -> Iterator[T]:

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from stratalyst.errors import InputError
+from stratalyst.storage.files import safe_name
 from stratalyst.workflow.first_cell import resolved
-from stratalyst.workflow.parameters import safe_name
 from stratalyst.workflow.settings import expand, read_study, shipped
 from stratalyst.workflow.template import start_study
 

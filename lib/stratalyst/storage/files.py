@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -69,3 +70,8 @@ def set_aside(path: Path) -> Path:
     while (aside := path.with_stem(f"{path.stem}.yours-{number}")).exists():
         number += 1
     return path.rename(aside)
+
+
+def safe_name(name: str) -> str:
+    """A name as one harmless part of a path."""
+    return re.sub(r"[^\w.=,+-]+", "_", name).strip("._-=+")[:120] or "run"

@@ -63,10 +63,8 @@ def run(studies: tuple[str, ...], out: Path | None, pairs: tuple[str, ...]) -> N
         with _plain_errors(f"{study}: "):
             settings, source = read_study(study)
             runs = expand(merge(settings, _overrides(pairs) | ({"out": out} if out else {})), source)
-            for spec in [
-                spec for parameters in runs for spec in (parameters.data, parameters.independent) if spec
-            ]:
-                spec.files()  # A missing file stops the command before any study runs.
+            for parameters in runs:  # A missing file stops the command before any study runs.
+                parameters.data.files()
             planned.append((runs, source))
     folders = [parameters.folder for runs, _ in planned for parameters in runs]
     if twice := [folder for folder in folders if folders.count(folder) > 1]:
@@ -127,9 +125,5 @@ def init(folder: Path) -> None:
         path, existed = folder / "params.yaml", (folder / "params.yaml").exists()
         for copy in start_study(folder):
             click.echo(f"Your copy is kept as {copy}")
-    opening = (
-        f"The notebooks are new, and {path} is as it was. Run"
-        if existed
-        else f"Name your files in {path}, then run"
-    )
+    opening = f"{path} is as it was. Run" if existed else f"Name your files in {path}, then run"
     click.echo(f"{opening}:  stratalyst run {path}")

@@ -14,8 +14,8 @@ from stratalyst.checking import dotted_keys, unknown_key
 from stratalyst.data.spec import SOURCES, absolute_paths, in_memory
 from stratalyst.errors import InputError, explain_undefined_name
 from stratalyst.storage.files import read_json, write_json
-from stratalyst.workflow.display import Text
 from stratalyst.workflow.parameters import CHOICE, NOTEBOOKS, Parameters
+from stratalyst.workflow.results import Text
 from stratalyst.workflow.settings import Settings, check, merge, read_study, sweep_axes
 
 USES = NOTEBOOKS["expression"] | NOTEBOOKS["mutations"]

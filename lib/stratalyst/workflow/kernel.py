@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from stratalyst.errors import InputError
-from stratalyst.storage.files import write_json
 
-_OPTIONS = ["--IPKernelApp.log_level=CRITICAL", "--HistoryManager.hist_file=:memory:"]
-_IMPORT_AHEAD = "--IPKernelApp.exec_lines=import stratalyst.workflow.study"
+_OPTIONS = [
+    "--IPKernelApp.log_level=CRITICAL",
+    "--IPKernelApp.capture_fd_output=False",  # Progress bars go to the terminal, and not into the notebook.
+    "--HistoryManager.hist_file=:memory:",
+]
 # Freezing what survives, the libraries, spares each later collection a second's search through them.
 _AFRESH = "get_ipython().reset(); __import__('gc').collect(); __import__('gc').freeze()"
 
@@ -43,17 +45,16 @@ class Kernel:
         try:
             if self._manager is None:  # It can import the library while this process imports papermill.
                 self._manager = kernel_manager()
-                run_sync(self._manager.start_kernel)(
-                    extra_arguments=_OPTIONS if alone else [*_OPTIONS, _IMPORT_AHEAD]
-                )
-            write_json(executed, without_progress(self._papermill(notebook, executed, given)))
+                ahead = [] if alone else ["--IPKernelApp.exec_lines=import stratalyst.workflow.study"]
+                run_sync(self._manager.start_kernel)(extra_arguments=[*_OPTIONS, *ahead])
+            self._papermill(notebook, executed, given)
         except BaseException:
             self.close(now=True)
             raise
         if alone:
             self.close()
 
-    def _papermill(self, notebook: Path, executed: Path, given: dict[str, Any]) -> Any:
+    def _papermill(self, notebook: Path, executed: Path, given: dict[str, Any]) -> None:
         import papermill
         from nbclient.exceptions import DeadKernelError
 
@@ -61,7 +62,7 @@ class Kernel:
             logging.getLogger(talkative).setLevel(logging.CRITICAL)
         manager, failure = self._manager, f"stage {notebook.stem} failed"
         try:
-            return papermill.execute_notebook(
+            papermill.execute_notebook(
                 *(str(path).replace("{", "{{").replace("}", "}}") for path in (notebook, executed)),
                 parameters=given,
                 kernel_name="python3",
@@ -75,17 +76,9 @@ class Kernel:
         except papermill.PapermillExecutionError as error:
             if error.ename == "KeyboardInterrupt":
                 raise KeyboardInterrupt from None
-            if error.ename in (
-                "InputError",
-                "UnfilledError",
-                "DownloadError",
-                "NoOutcomeError",
-                "ConnectionError",
-            ):
-                raise InputError(f"{failure}: {error.evalue}") from None
-            raise InputError(
-                f"{failure}: {error.ename}: {error.evalue}\nThe traceback is in {executed}"
-            ) from None
+            cause = f"{error.ename}: {error.evalue}\nThe traceback is in {executed}"
+            is_ours = error.traceback == [error.evalue] or error.ename == "ConnectionError"
+            raise InputError(f"{failure}: {error.evalue if is_ours else cause}") from None
         except DeadKernelError:
             raise InputError(f"{failure}: its kernel died, most often for want of memory.") from None
         except RuntimeError as error:  # A kernel that never starts, say. The other runs of a sweep go on.
@@ -101,15 +94,3 @@ class Kernel:
             from jupyter_core.utils import run_sync
 
             run_sync(manager.shutdown_kernel)(now=now)
-
-
-def without_progress(notebook: dict[str, Any]) -> dict[str, Any]:
-    """Progress bars are for whoever waits; in a saved notebook they are noise."""
-    for cell in notebook["cells"]:
-        if "outputs" in cell:
-            cell["outputs"] = [output for output in cell["outputs"] if not _is_bar(output)]
-    return notebook
-
-
-def _is_bar(output: dict[str, Any]) -> bool:
-    return output.get("name") == "stderr" and "".join(output["text"]).lstrip("\n")[:1] in ("\r", "")

@@ -1,6 +1,5 @@
 """Every parameter of a run, with its description, and the notebook that uses it. Nothing slow is imported here."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -8,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from stratalyst import defaults
 from stratalyst.data.spec import DataSpec
+from stratalyst.storage.files import safe_name
 
 NOTEBOOKS = {  # For each kind of cohort, its notebooks in order, and the parameters that each is the first to use.
     "mutations": {
@@ -48,10 +48,10 @@ class NBSParameters(Section):
     )
     penalty: float = Field(defaults.PENALTY, ge=0, description="λ, the pull between neighbouring genes.")
     n_neighbors: int = _count(
-        "n_neighbors", defaults.N_NEIGHBORS, "Genes, itself counted, that λ ties a gene to."
+        "n_neighbors", defaults.N_NEIGHBORS, "Genes, itself counted, to which the penalty ties a gene."
     )
     subsample: Portion = Field(defaults.SUBSAMPLE, description="The share of patients and genes in a round.")
-    n_iter: int = _count("n_iter", defaults.N_ITER, "Accelerated steps of a factorisation, each worth five.")
+    n_iter: int = _count("n_iter", defaults.N_ITER, "Steps of a factorisation, each worth five plain ones.")
 
 
 class WGANParameters(Section):
@@ -82,7 +82,9 @@ class ValidationParameters(Section):
     enabled: bool | None = Field(None, description="By default it runs, except under the paper's presets.")
     n_folds: int = _count("n_folds", defaults.N_FOLDS, "Cross-validation folds.")
     n_permutations: int = _count(
-        "n_permutations", defaults.N_PERMUTATIONS, "They stop once the answer is no."
+        "n_permutations",
+        defaults.N_PERMUTATIONS,
+        "Permutations for the p-value. They stop once the answer is no.",
     )
     controls: bool = Field(False, description="Also try other generators, no screening, a shuffled network.")
 
@@ -98,10 +100,10 @@ class SelectionParameters(Section):
         "stable", description="The method that chooses the final signature. The study compares all four."
     )
     signature_fraction: Share = Field(
-        defaults.SIGNATURE_FRACTION, description="Its size, as a share of all genes."
+        defaults.SIGNATURE_FRACTION, description="The size of the signature, as a share of all genes."
     )
     fractions: list[Share] = Field(
-        list(defaults.FRACTIONS), description="Further sizes that the study scores."
+        list(defaults.FRACTIONS), description="Further sizes at which the study is scored, as shares."
     )
     n_subsamples: int = _count("n_subsamples", defaults.N_SUBSAMPLES, "Training sets, of 90% of the samples.")
     n_bootstraps: int = _count("n_bootstraps", defaults.N_BOOTSTRAPS, "Bootstrap samples in an ensemble.")
@@ -113,7 +115,7 @@ class SelectionParameters(Section):
         description="The SVM's cost of a margin violation, or `search` for a grid search in each training set.",
     )
     n_shuffles: int = _count(
-        "n_shuffles", defaults.N_SHUFFLES, "Label shuffles that the AUC must beat.", least=19
+        "n_shuffles", defaults.N_SHUFFLES, "Shuffles of the labels, which the AUC must beat.", least=19
     )
     sensitivity_subsamples: int = _count("n_subsamples", 30, "Training sets for each sensitivity analysis.")
     sensitivity_bootstraps: list[Bootstraps] = Field(
@@ -122,7 +124,7 @@ class SelectionParameters(Section):
     sensitivity_drop_fractions: list[Portion] = Field(
         [0.1, 0.2, 0.5, 1.0],
         min_length=1,
-        description="Shares dropped in the second. At 1, one SVM ranks all.",
+        description="Shares dropped per round in the second. At 1, a single SVM ranks all genes.",
     )
 
 
@@ -154,7 +156,8 @@ class Parameters(Section):
             raise ValueError("n_jobs cannot be 0")
         if self.scheduler:
             self.n_jobs = -1
-        for name in sorted(sections_of("mutations", "expression") - sections_of(self.data.kind)):
+        subtyping = ("independent", "wgan", "nbs", "catalysis", "validation", "evaluation")
+        for name in subtyping if self.data.kind == "expression" else ("selection",):
             given, default = getattr(self, name), type(self).model_fields[name].default
             if given and (default is None or given.model_dump() != default.model_dump()):
                 raise ValueError(f"`{name}` does not apply to a cohort of {self.data.kind}")
@@ -187,13 +190,3 @@ class Parameters(Section):
             "seed": self.seed,
             "parameters": self.model_dump(mode="json"),
         }
-
-
-def sections_of(*kinds: str) -> set[str]:
-    """The parameters that shape the results for these kinds of cohort."""
-    return {key for kind in kinds for keys in NOTEBOOKS[kind].values() for key in keys}
-
-
-def safe_name(name: str) -> str:
-    """A name as one harmless part of a path."""
-    return re.sub(r"[^\w.=,+-]+", "_", name).strip("._-=+")[:120] or "run"

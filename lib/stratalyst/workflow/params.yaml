@@ -100,11 +100,11 @@ nbs:
   # alpha: 0.7
   ## λ, the pull between neighbouring genes.
   # penalty: 200.0
-  ## Genes, itself counted, that λ ties a gene to. At most 1,000.
+  ## Genes, itself counted, to which the penalty ties a gene. At most 1,000.
   # n_neighbors: 11
   ## The share of patients and genes in a round.
   # subsample: 0.8
-  ## Accelerated steps of a factorisation, each worth five. At most 10,000.
+  ## Steps of a factorisation, each worth five plain ones. At most 10,000.
   # n_iter: 50
 
 catalysis:
@@ -120,7 +120,7 @@ validation:
   # enabled: null
   ## Cross-validation folds. At most 1,000.
   # n_folds: 5
-  ## They stop once the answer is no. At most 100,000.
+  ## Permutations for the p-value. They stop once the answer is no. At most 100,000.
   # n_permutations: 199
   ## Also try other generators, no screening, a shuffled network.
   # controls: false
@@ -136,9 +136,9 @@ evaluation:
 selection:
   ## The method that chooses the final signature. The study compares all four.
   # method: stable
-  ## Its size, as a share of all genes.
+  ## The size of the signature, as a share of all genes.
   # signature_fraction: 0.01
-  ## Further sizes that the study scores.
+  ## Further sizes at which the study is scored, as shares.
   # fractions: [0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5]
   ## Training sets, of 90% of the samples. At most 10,000.
   # n_subsamples: 500
@@ -148,11 +148,11 @@ selection:
   # drop_fraction: 0.2
   ## The SVM's cost of a margin violation, or `search` for a grid search in each training set.
   # C: 1.0
-  ## Label shuffles that the AUC must beat. At most 10,000.
+  ## Shuffles of the labels, which the AUC must beat. At most 10,000.
   # n_shuffles: 39
   ## Training sets for each sensitivity analysis. At most 10,000.
   # sensitivity_subsamples: 30
   ## Ensemble sizes compared in the first of them.
   # sensitivity_bootstraps: [1, 5, 10, 20, 40, 60]
-  ## Shares dropped in the second. At 1, one SVM ranks all.
+  ## Shares dropped per round in the second. At 1, a single SVM ranks all genes.
   # sensitivity_drop_fractions: [0.1, 0.2, 0.5, 1.0]

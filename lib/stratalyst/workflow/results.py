@@ -1,12 +1,15 @@
 """How a notebook saves a sentence, a table or a figure. Each lands at once, marked with what it rests on."""
 
+import html
 import io
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self
+from urllib.parse import quote
 
 import networkx as nx
 import pandas as pd
@@ -14,14 +17,32 @@ from IPython.display import Image, display
 
 from stratalyst.errors import InputError
 from stratalyst.storage.figures import write_figure
-from stratalyst.storage.files import digest
+from stratalyst.storage.files import digest, safe_name
 from stratalyst.storage.folder import Folder, Record
 from stratalyst.storage.tables import as_csv, flat, text_columns, write_csv
-from stratalyst.workflow.display import Text
-from stratalyst.workflow.parameters import safe_name
 from stratalyst.workflow.report import write_report
 
+_LINKED = {"Report": "[^/]*", "Tables": "tables/.*", "Figures": "figures/.*pdf", "Model": "model/.*"}
 _WHOLE = "display.max_colwidth", None, "display.expand_frame_repr", False, "display.html.use_mathjax", False
+
+
+@dataclass
+class Text:
+    """Shown as it is, whatever a name in it looks like, and followed by ``links`` from names to paths."""
+
+    words: str
+    strong: bool = False
+    links: dict[str, str] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return " ".join([self.words, ", ".join(self.links)]).strip()
+
+    def _repr_html_(self) -> str:
+        words = f"<b>{html.escape(self.words)}</b>" if self.strong else html.escape(self.words)
+        links = ", ".join(
+            f'<a href="{quote(path)}">{html.escape(name)}</a>' for name, path in self.links.items()
+        )
+        return f'<p class="tex2jax_ignore mathjax_ignore">{words} {links}</p>'
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -60,9 +81,8 @@ class Results:
         table, caption, texts = flat(table), self.prefix + caption, text_columns(table)
         words = self.ids - set(filter(str.isdigit, self.ids))  # A `1` may be a subtype as well as a patient.
         by_patient = {"patient", "sample", "id"} & set(table) or table[texts].isin(words).any(axis=None)
-        with self._saving(
-            "table", name, text=caption, rows=0 if by_patient else rows, texts=texts
-        ) as scratch:
+        in_report = 0 if by_patient else rows
+        with self._saving("table", name, text=caption, rows=in_report, texts=texts) as scratch:
             write_csv(scratch / "tables" / f"{name}.csv", table)
         if rows and len(table):
             display(Text(caption + (f" First {rows} of {len(table):,} rows." if len(table) > rows else "")))
@@ -71,12 +91,10 @@ class Results:
 
     def figure(self, name: str, figure: Any, caption: str) -> None:
         """Write any matplotlib figure, or that of any axes, to ``figures/`` as PDF, SVG and PNG, and show it."""
-        figure, preview = figure.get_figure(root=True), io.BytesIO()
-        with self._saving(
-            "figure", name, text=self.prefix + caption, inches=figure.get_figwidth()
-        ) as scratch:
+        figure, caption, preview = figure.get_figure(root=True), self.prefix + caption, io.BytesIO()
+        with self._saving("figure", name, text=caption, inches=figure.get_figwidth()) as scratch:
             write_figure(scratch / "figures", name, figure, preview)
-        display(Image(preview.getvalue()), Text(self.prefix + caption))
+        display(Image(preview.getvalue()), Text(caption))
 
     def network(self, name: str, graph: nx.Graph) -> None:
         """Write ``tables/<name>.graphml``, which Cytoscape opens."""
@@ -106,27 +124,13 @@ class Results:
     def finish(self) -> None:
         """Bring ``run.json`` up to date, and link each file that this notebook wrote."""
         self._check_basis()
-        if not self.folder.summarise(self.header)["finished"] and (self.folder.path / "report.html").exists():
-            display(
-                Text("The report in this folder is of earlier results, until the last notebook is run again.")
-            )
-        own = [record for record in self.folder.current() if record["notebook"] == self.notebook]
-        names = [name for record in own for name in record["files"]]
+        finished = self.folder.summarise(self.header)["finished"]
+        if not finished and not self.in_batch and (self.folder.path / "report.html").exists():
+            display(Text("The report in this folder is of earlier results. The last notebook renews it."))
+        own = [name for r in self.folder.current() if r["notebook"] == self.notebook for name in r["files"]]
         home = Path(".." if self.in_batch else os.path.relpath(self.folder.path))
-        places = {
-            "Report": ("report.", "tables."),
-            "Tables": "tables/",
-            "Figures": "figures/",
-            "Model": "model/",
-        }
-        for title, start in places.items():
-            found = [
-                name
-                for name in names
-                if name.startswith(start) and (title != "Figures" or name.endswith(".pdf"))
-            ]
-            if found:
-                links = {name: (home / name).as_posix() for name in found}
+        for title, pattern in _LINKED.items():
+            if links := {name: (home / name).as_posix() for name in own if re.fullmatch(pattern, name)}:
                 display(Text(f"{title}, in {home.as_posix()}:", strong=True, links=links))
 
     def _after(self, step: str) -> Self:
@@ -150,16 +154,8 @@ class Results:
         if kind == "step" and name in self.basis:
             raise InputError(f"These results already rest on a step named {name!r}. Choose another name.")
         self._check_basis()
-        record = {
-            "kind": kind,
-            "name": name,
-            "notebook": self.notebook,
-            "of": self.basis,
-            "by_hand": not self.in_batch,
-        }
-        with self.folder.saving(
-            record | {"asked": None if kind == "step" else self.asked} | facts
-        ) as scratch:
+        record = {"kind": kind, "name": name, "notebook": self.notebook, "by_hand": not self.in_batch}
+        with self.folder.saving(record | {"of": self.basis, "asked": self.asked} | facts) as scratch:
             yield scratch
         if kind == "step":
             self.folder.summarise(self.header)

@@ -4,7 +4,6 @@ import shutil
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -70,9 +69,7 @@ class Runner:
             _swap_in(draft, folder, header)
 
     def _execute(self, draft: Folder, path: Path, given: Record, fingerprint: str) -> None:
-        for record in reversed(
-            draft.records()
-        ):  # Notebooks sort in their order, and all that follow are redone.
+        for record in reversed(draft.records()):  # Notebooks sort by their order, and later ones are redone.
             if record["notebook"] >= path.stem:
                 draft.forget(record)
         executed, is_edited = draft.work / path.name, _code_cells(path) != _code_cells(_notebook(path.stem))
@@ -107,9 +104,8 @@ def _swap_in(draft: Folder, folder: Folder, header: Record) -> None:
                 (scratch / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(draft.path / name, scratch / name)
     if any(record["kind"] == "report" for record in records):
-        folder.keep_only(
-            [record for record in folder.current() if record in records or record.get("by_hand")]
-        )
+        by_hand = [record for record in folder.current() if record.get("by_hand")]
+        folder.keep_only([*records, *by_hand])
     folder.summarise(header)
 
 
@@ -124,8 +120,6 @@ def _notebook(name: str, own: Path | None = None) -> Path:
 
 def _code_cells(notebook: Path) -> list[str]:
     """A notebook's code, less its parameters and empty cells."""
-    cells: list[Any] = [cell for cell in read_json(notebook)["cells"] if cell["cell_type"] == "code"]
-    sources = [
-        "".join(cell["source"]) for cell in cells if "parameters" not in cell["metadata"].get("tags", [])
-    ]
-    return [source.strip() for source in sources if source.strip()]
+    cells = [cell for cell in read_json(notebook)["cells"] if cell["cell_type"] == "code"]
+    code = [cell["source"] for cell in cells if "parameters" not in cell["metadata"].get("tags", [])]
+    return [text for source in code if (text := "".join(source).strip())]

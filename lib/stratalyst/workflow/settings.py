@@ -12,7 +12,8 @@ from pydantic import ValidationError
 
 from stratalyst.checking import checked, parse_yaml, section_of
 from stratalyst.errors import InputError
-from stratalyst.workflow.parameters import Parameters, safe_name
+from stratalyst.storage.files import safe_name
+from stratalyst.workflow.parameters import Parameters
 
 MAX_SWEEP = 1000
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -30,12 +31,9 @@ def read_study(study: str | Path) -> tuple[Settings, str | Path]:
     named = {path.stem: path for path in sorted(shipped("params").glob("*.yaml"))}
     path = named.get(str(study), Path(study).expanduser())
     if not path.is_file():
-        hint = "".join(
-            f" Did you mean {near!r}?" for near in get_close_matches(str(study).lower(), named, n=1)
-        )
-        raise InputError(
-            f"'{study}' is neither a file nor a named set.{hint} The sets are {', '.join(named)}."
-        )
+        near = get_close_matches(str(study).lower(), named, n=1)
+        hint = f"Did you mean {near[0]!r}?" if near else f"The sets are {', '.join(named)}."
+        raise InputError(f"'{study}' is neither a file nor a named set. {hint}")
     settings = parse_yaml(path.read_bytes(), str(path))
     if not isinstance(settings, dict):
         raise InputError(f"{path} must hold `key: value` pairs, with at least `data:`.")
@@ -63,10 +61,8 @@ def nested(dotted: str, value: Any) -> Settings:
 
 def check(settings: Settings, source: str | Path | None) -> Parameters:
     """Parameters with defaults filled in and paths made absolute, or an error that names each mistake."""
-    parameters, base = (
-        checked(Parameters, settings),
-        source.parent if isinstance(source, Path) else Path.cwd(),
-    )
+    parameters = checked(Parameters, settings)
+    base = source.parent if isinstance(source, Path) else Path.cwd()
     parameters.data = parameters.data.resolve(base)
     parameters.out = parameters.out.expanduser().absolute()
     if parameters.independent:
@@ -88,12 +84,8 @@ def sweep_axes(settings: Settings) -> dict[str, list[Any]]:
             for key in error["loc"]:
                 if isinstance(value, dict) and key in value:
                     value, path = value[str(key)], [*path, str(key)]
-            if (
-                isinstance(value, list)
-                and value
-                and error["input"] is value
-                and error["type"] != "extra_forbidden"
-            ):
+            is_refused_list = isinstance(value, list) and error["input"] is value
+            if is_refused_list and value and error["type"] != "extra_forbidden":
                 axes[".".join(path)] = value
         return axes
     return {}

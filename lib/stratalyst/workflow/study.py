@@ -22,10 +22,9 @@ from stratalyst.storage.folder import Folder, Record
 from stratalyst.storage.models import SavedModel, load_model, save_model
 from stratalyst.storage.ownership import claim
 from stratalyst.subtyping.assignment import frozen
-from stratalyst.workflow.display import Text
 from stratalyst.workflow.first_cell import USES, chosen_earlier, given_settings, remember_choice, resolved
 from stratalyst.workflow.parameters import NOTEBOOKS, Parameters
-from stratalyst.workflow.results import Results
+from stratalyst.workflow.results import Results, Text
 
 STEPS = {"cohort": "01_data_prep", "candidates": "02_wgan", "fit": "03_catalysis"}
 _SAVED = Path(".stages/saved")
@@ -104,7 +103,7 @@ class Study(Results):
         wanted = self.settings.model_dump(mode="json", include=set(USES[STEPS[step]]) - {"seed"})
         used = {name: {key: values[key] for key in keys if key in values} for name, keys in wanted.items()}
         given = {name: value for name, value in self.given.items() if name in (*wanted, "seed")}
-        return self._saving("step", step, used=used, wanted=wanted, given=given, **facts)
+        return self._saving("step", step, asked=None, used=used, wanted=wanted, given=given, **facts)
 
 
 def open_study(

@@ -4,8 +4,8 @@ import json
 from importlib.resources import files
 from pathlib import Path
 
-from stratalyst.storage.files import read_json, set_aside, write_json
-from stratalyst.workflow.parameters import CHOICE, safe_name
+from stratalyst.storage.files import read_json, safe_name, set_aside, write_json
+from stratalyst.workflow.parameters import CHOICE
 from stratalyst.workflow.settings import shipped
 
 
