@@ -48,6 +48,16 @@ def test_labels_without_ids_are_refused_where_the_outcomes_have_ids(small, nbs):
         st.evaluation.subtype_markers(nbs.labels_, small.mutations)
 
 
+def test_a_metric_may_score_its_array_of_labels_unless_it_reorders_the_outcomes(small, catalysis):
+    X, y = small.mutations, small.survival[::-1]
+    built_in, own = (
+        catalysis(small, metric).fit(X, y) for metric in ("scm", lambda labels, y: st.scm(labels, y).average)
+    )
+    assert own.search_.in_sample_score[0] == pytest.approx(built_in.search_.in_sample_score[0])
+    with pytest.raises(st.InputError, match="matched by id"):
+        catalysis(small, lambda labels, y: st.scm(labels, y.sort_values("time")).average).fit(X, y)
+
+
 @pytest.mark.parametrize("names", [{1: 0, 2: 1, 3: 2}, {1: 10, 2: 20, 3: 30}, {1: "a", 2: "b", 3: "c"}])
 def test_any_numbering_in_any_order_gives_the_same_results(small, nbs, names):
     X, y, usual = small.mutations, small.survival, nbs.subtypes_.mask(small.mutations.index == "P0003", -1)

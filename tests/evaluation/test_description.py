@@ -28,7 +28,7 @@ def test_subtypes_count_up_with_risk_and_the_frozen_model_agrees(study):
     cohort, X, subtypes, frozen = study
     for column in subtypes:  # The planted subtypes are numbered by hazard.
         assert cohort.reference.groupby(subtypes[column]).median().tolist() == [1, 2, 3]
-    assert frozen.assign(X).subtype.tolist() == subtypes.subtype.tolist()
+    assert frozen.assign(X).reported_subtype.tolist() == subtypes.subtype.tolist()
 
 
 def test_markers_are_the_planted_modules(study):

@@ -69,7 +69,9 @@ def test_a_model_of_format_1_gives_the_subtypes_that_it_gave_when_saved():
 def test_a_saved_model_numbers_subtypes_and_labels_as_its_estimator_does(small, models, tmp_path):
     st.save_model(models["scm"], tmp_path)
     loaded = st.load_model(tmp_path)
-    assert loaded.assign(small.mutations).subtype.tolist() == models["scm"].subtypes_.tolist()
+    assigned = loaded.assign(small.mutations)
+    assert assigned.subtype.tolist() == models["scm"].labels_.tolist()
+    assert assigned.reported_subtype.tolist() == models["scm"].subtypes_.tolist()
     assert loaded.predict(small.mutations).tolist() == models["scm"].labels_.tolist()
 
 

@@ -36,7 +36,7 @@ def check_independent(
 
     A patient who is also in ``training``, under the same id or another, is left out.
     """
-    model = frozen(model)
+    model = frozen(model).labelled_by_subtype()
     mutations = model.on_panel(mutations)
     shared = _recognised(mutations, training).union(
         [p for p in mutations.index.intersection(training.index) if _alike(mutations.loc[p], training.loc[p])]

@@ -84,10 +84,8 @@ class Folder:
             is_inside = (self.path / name).resolve().is_relative_to(self.path.resolve())
             if name not in names and is_inside and self.holds(name, known):
                 (self.path / name).unlink()
-        for stage in [
-            *self.work.glob("0*"),
-            *self.work.glob("report*"),
-        ]:  # Format 1 kept all clinical columns.
+        # Format 1 kept its stages here, and every clinical column with them.
+        for stage in [*self.work.glob("0*"), *self.work.glob("report*"), *self.work.glob("publishing")]:
             shutil.rmtree(stage) if stage.is_dir() else stage.unlink()
 
     def summary(self) -> Record:

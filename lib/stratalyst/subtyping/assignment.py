@@ -158,14 +158,19 @@ class Assigner:
     """The training cohort's ``variant_classes`` and ``gene_aliases``, and the ``panel`` that it was held to."""
 
     def assign(self, X: Any, *, check_burden: bool = True) -> pd.DataFrame:
-        """For each row: ``subtype`` (as in ``subtypes_``; −1 if not placed), ``confidence`` and a ``flag``.
+        """For each row: ``subtype`` (as ``predict`` gives it; −1 if not placed), ``confidence`` and a ``flag``.
+
+        A run's model predicts the subtypes of the run's tables. An estimator predicts labels that count from
+        0, so there ``reported_subtype`` adds the number that ``subtypes_`` and its figures give that cluster.
 
         Confidence estimates the chance that the patient belongs to this subtype and not to another. It
         is no prognosis. A cohort whose mutation burden shows another assay than the training cohort's is
         refused unless ``check_burden`` is false; a single patient with an unusual burden is flagged.
         """
         labels, confidence, flags = self._place(X, check_burden)
-        table = {"subtype": self.subtypes[labels], "confidence": confidence, "flag": flags}
+        table = {"subtype": labels, "confidence": confidence, "flag": flags}
+        if not np.array_equal(self.subtypes, unchanged_numbers(self.rule)):
+            table["reported_subtype"] = self.subtypes[labels]
         return pd.DataFrame(table, index=X.index if isinstance(X, pd.DataFrame) else None)
 
     def predict(self, X: Any) -> np.ndarray:

@@ -108,7 +108,7 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
         return self.fit(X, y, **kwargs).labels_
 
     def predict(self, X: Any) -> np.ndarray:
-        """Each row's label, as in ``labels_``. ``assigner_.assign`` gives subtypes, confidence and flags."""
+        """Each row's label, as in ``labels_``. ``assigner_.assign`` adds confidence and flags."""
         check_is_fitted(self)
         return self.assigner_.predict(X)
 

@@ -9,10 +9,10 @@ import pandas as pd
 
 from stratalyst.errors import InputError
 from stratalyst.survival.logrank import chi_square
-from stratalyst.survival.outcomes import Outcomes, by_id
+from stratalyst.survival.outcomes import Outcomes, by_id, in_label_order
 from stratalyst.survival.scm import average_scm
 
-Metric = str | Callable[[Any, Any], float]
+Metric = str | Callable[[np.ndarray, Any], float]
 Scorer = Callable[[np.ndarray], np.ndarray]
 
 BUILT_IN = {"scm": average_scm, "logrank": chi_square}
@@ -36,7 +36,6 @@ def scorer(
     """A function from labelings of the clustered ``rows`` to their scores.
 
     A metric of the user's own gets labels and ``y`` in the input's order, for the rows that have an outcome.
-    Where ``y`` is a frame or a series, the labels are a series with its index.
     """
     if isinstance(metric, str) and metric in BUILT_IN:
         return partial(BUILT_IN[metric], outcomes=outcomes_for(y, ids, rows, n_input).until(horizon))
@@ -57,12 +56,8 @@ def scorer(
         if isinstance(y, pd.Series) or (isinstance(y, pd.DataFrame) and {"time", "event"} <= set(y.columns)):
             complete = y.notna() if isinstance(y, pd.Series) else y[["time", "event"]].notna().all(axis=1)
             places, y = places[complete.to_numpy()], y[complete]
-
-    def score(labels: np.ndarray) -> float:
-        own = labels[places].astype(int)
-        return float(metric(pd.Series(own, y.index) if isinstance(y, pd.DataFrame | pd.Series) else own, y))
-
-    return lambda labelings: np.array([score(labels) for labels in labelings])
+    y = in_label_order(y) if isinstance(y, pd.DataFrame) else y
+    return lambda labelings: np.array([float(metric(labels[places].astype(int), y)) for labels in labelings])
 
 
 def _check_length(y: Any, n_input: int) -> None:

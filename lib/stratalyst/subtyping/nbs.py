@@ -110,7 +110,7 @@ class NBS(ClusterMixin, BaseEstimator):
         return self
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
-        """The label with the nearest centroid. ``assigner_.assign`` gives subtypes, confidence and flags."""
+        """The label with the nearest centroid. ``assigner_.assign`` adds confidence and flags."""
         check_is_fitted(self)
         return self.assigner_.predict(X)
 

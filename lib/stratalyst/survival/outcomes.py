@@ -102,6 +102,19 @@ def placed(labels: Any, patients: pd.Index | None = None) -> pd.Series:
     return labels.astype(int) if whole else labels
 
 
+def in_label_order(survival: pd.DataFrame) -> pd.DataFrame:
+    """A copy that vouches for being in the order of the labels that come with it, as a user's metric gets it."""
+    marked = survival.copy()
+    marked.attrs["label_order"] = hash(tuple(marked.index))
+    return marked
+
+
+def _pairs_by_position(labels: Any, survival: Any) -> bool:
+    if not isinstance(survival, pd.DataFrame) or len(labels) != len(survival):
+        return False
+    return survival.attrs.get("label_order") == hash(tuple(survival.index)) or not _has_ids(survival)
+
+
 def _has_ids(table: pd.DataFrame) -> bool:
     """Whether the rows have names: an index that does not just count them, or a column of distinct texts."""
     texts = table.select_dtypes(exclude=["number", "bool"])
@@ -111,13 +124,13 @@ def _has_ids(table: pd.DataFrame) -> bool:
 def match_labels(labels: Any, survival: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, Outcomes]:
     """Cluster names, each scored patient's place among those names, and the outcomes.
 
-    Labels are a series by id. An array will do only where the outcomes have no ids either. Patients labelled
-    −1 and patients with no outcome are not scored.
+    Labels are a series by id. An array will do only where the outcomes have no ids either, or inside a
+    metric. Patients labelled −1 and patients with no outcome are not scored.
     """
     if not isinstance(labels, pd.Series):
-        if not isinstance(survival, pd.DataFrame) or _has_ids(survival) or len(labels) != len(survival):
+        if not _pairs_by_position(labels, survival):
             raise InputError(_NEEDS_IDS)
-        labels = pd.Series(labels)
+        labels = pd.Series(labels, survival.index)
     labels = placed(labels)
     if labels.empty:
         raise InputError("No patient has a cluster.")
