@@ -1,5 +1,7 @@
 """DataFrames are read by the same rules as the files that they would be saved as."""
 
+import json
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -134,3 +136,30 @@ def test_checksums_are_those_of_the_bytes_that_were_read(small, tmp_path, monkey
     )
     with pytest.raises(st.InputError, match="changed while it was being read"):
         cohort_of(small, survival=path)
+
+
+@pytest.mark.parametrize(
+    "leave", [lambda table: table.sort_values("time"), lambda table: table[table.age > 55]]
+)
+def test_the_row_numbers_that_sorting_or_filtering_leaves_are_never_ids(small, leave):
+    numbers = {name: place + 1 for place, name in enumerate(small.mutations.index)}
+    mutations, survival = small.mutations.rename(index=numbers), small.survival.rename(index=numbers)
+    table = leave(survival.reset_index(names="record"))
+    cohort = cohort_of(small, mutations=mutations, survival=table)
+    assert cohort.survival.time.to_dict() == table.set_index("record").time.rename(str).to_dict()
+    with pytest.raises(st.InputError, match=r"row numbers.*set_index\('record'\)"):
+        st.scm(small.reference.rename(index=numbers), table)
+    with pytest.raises(st.InputError, match="matched by id"):
+        st.scm(small.reference.to_numpy(), survival.reset_index(names="record"))
+
+
+def test_a_frame_from_a_reader_remembers_its_endpoint_and_variant_classes(small):
+    table = small.survival.rename(columns={"time": "PFI.time", "event": "PFI"})
+    survival = st.read_survival(table.assign(OS_MONTHS=12, OS_STATUS="1:DECEASED"), endpoint="PFI")
+    mutations = st.read_mutations(as_calls(small.mutations).assign(effect="Silent"), variant_classes="all")
+    cohort = cohort_of(small, mutations=mutations, survival=survival)
+    assert cohort.endpoint == "PFI" and cohort.survival.time.tolist() == small.survival.time.tolist()
+    assert json.loads(cohort.mutations.attrs["reading"])["variant_classes"] == ["all"]
+    assert set(cohort_of(small, survival=survival, endpoint="OS").survival.time) == {365.25}
+    with pytest.raises(st.InputError, match="no column known to hold the OS time"):
+        cohort_of(small, survival=survival[["time", "event"]], endpoint="OS")

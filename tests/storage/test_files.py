@@ -96,8 +96,10 @@ def test_unused_clinical_columns_are_not_written_but_can_be_asked_for_later(smal
     nx.write_edgelist(small.network, tmp_path / "edges.txt", data=False)
     files = {"mutations": "calls.csv", "survival": "clinical.csv", "network": "edges.txt"}
     cohort = st.load_cohort(**{key: tmp_path / name for key, name in files.items()}, gene_aliases=False)
+    cohort.survival["time"] = cohort.survival.time.clip(upper=730)  # An edit by hand, which must stand.
     cohorts.write_cohort(tmp_path / "saved", cohort)
-    assert set(cohorts.read_cohort(tmp_path / "saved", ["Smoker"]).survival.smoker) == {"never"}
+    survival = cohorts.read_cohort(tmp_path / "saved", ["Smoker"]).survival
+    assert set(survival.smoker) == {"never"} and survival.time.max() == 730
     small.survival.assign(smoker="daily").to_csv(tmp_path / "clinical.csv")
     with pytest.raises(st.InputError, match="set `evaluation` in the first cell"):
         cohorts.read_cohort(tmp_path / "saved", ["Smoker"])
@@ -135,3 +137,11 @@ def test_kernels_are_compiled_where_no_cache_can_be_written(tmp_path):
         subprocess.check_output([sys.executable, tmp_path / "own.py"], env=os.environ | nowhere).strip()
         == b"2"
     )
+
+
+@pytest.mark.parametrize(
+    ("column", "named"),
+    [(["1", "2", "all"], False), (["120", "72%"], False), (["1", "120"], True), (["x", "P7"], True)],
+)
+def test_a_table_that_names_patients_is_recognised_under_any_heading(column, named):
+    assert tables.names_patients(pd.DataFrame({"index": column}), frozenset(["1", "2", "120", "P7"])) == named

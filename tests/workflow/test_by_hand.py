@@ -1,5 +1,6 @@
 """The notebooks in live kernels, used as people use them in JupyterLab."""
 
+import copy
 import json
 import re
 import shutil
@@ -213,10 +214,19 @@ def test_a_restyled_figure_and_ones_own_reach_the_report(home, tabs):
 
 def test_a_changed_file_sends_one_back_to_the_notebook_that_reads_it(home, tabs):
     (home / "params.yaml").write_text(STUDY.replace("n_clusters: 3", "n_clusters: 4"))
-    tabs[3].refuses("`nbs` has changed since the fit was saved: run 03_catalysis.ipynb again", FIRST, SET_UP)
+    tabs[3].refuses("`nbs` has changed since .*: run 03_catalysis.ipynb again with it", FIRST, SET_UP)
     tabs[2].run(FIRST, SET_UP)
     (home / "clinical.csv").write_text((home / "clinical.csv").read_text().replace("yes", "daily"))
     tabs[2].refuses("clinical.csv has changed .*: run 01_data_prep.ipynb again", SET_UP)
+
+
+def test_a_report_has_one_seed(home, tabs):
+    (home / "params.yaml").write_text(STUDY + "seed: 3")
+    tabs[3].refuses("`seed` has changed since .*: run 02_wgan.ipynb again", FIRST, SET_UP)
+
+
+def test_other_data_in_01_does_not_replace_the_parameter_files_run(home, tabs):
+    tabs[0].refuses("finished run of another study", it=("data = None", "data = {'cohort': 'demo'}"))
 
 
 def test_own_frames_chosen_in_01_are_what_02_goes_on_with(home, tabs):
@@ -245,4 +255,14 @@ def test_mistakes_in_the_first_cell_are_one_sentence(home, tabs):
     tabs[1].refuses("The study other has no cohort yet: run 01_data_prep.ipynb first", FIRST, SET_UP)
     first.run(FIRST, SET_UP, it=('"../params.yaml"', '"demo_expression"'))
     tabs[1].refuses("demo_expression is a study of expression, whose notebooks are", FIRST, SET_UP)
-    tabs[2].refuses("no parameter `k`", FIRST, SET_UP, it=("seed = None", "k = 5"))
+    tabs[2].refuses("no parameter `k`", FIRST, SET_UP, it=("nbs = None", "k = 5"))
+
+
+def test_05_reads_a_study_itself_where_01_has_not_read_it_as_it_stands(home, tabs):
+    fifth = copy.copy(tabs[3])
+    fifth.number = "05"
+    assert "this is the example, demo_expression" in fifth.open(home / "notebooks").run(FIRST, SET_UP)
+    for genes, size in [("null", 1000), ("[GENE00001, GENE00002]", 2)]:
+        (home / "genes.yaml").write_text(f"data: {{cohort: demo_expression, genes: {genes}}}")
+        fifth.run(FIRST, SET_UP, it=("study = None", "study = '../genes.yaml'"))
+        assert int(fifth.type("print(X.shape[1])")) == size

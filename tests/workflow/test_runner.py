@@ -182,3 +182,15 @@ def test_copies_of_the_old_notebooks_are_refused_with_the_upgrade_step(run, tmp_
         run()
     start_study(tmp_path)
     assert run() == "01 02 03 04"
+
+
+def test_a_figure_saved_by_hand_stays_with_its_fit_and_is_then_set_aside(run, tmp_path):
+    run()
+    folder = Folder(tmp_path / "mine")
+    record = {"kind": "figure", "name": "own", "notebook": "04", "by_hand": True}
+    with folder.saving(record | {"of": {"03": folder.steps()["03"]["id"]}}) as scratch:
+        (scratch / "figures").mkdir()
+        (scratch / "figures/own.pdf").touch()
+    for seed, name in enumerate(["own.pdf", "own.yours-1.pdf"]):
+        run(seed=seed)
+        assert [path.name for path in folder.path.glob("figures/*")] == [name]

@@ -11,6 +11,7 @@ from stratalyst.data.ids import PATIENT_COLUMNS, SAMPLE_COLUMNS
 from stratalyst.data.layout import InMemory
 from stratalyst.data.tables import Row, Table, cell_text
 from stratalyst.errors import InputError
+from stratalyst.survival.outcomes import possible_id_column
 
 
 def open_table(source: Path | InMemory, words: str = "(?!)", sheet: str | None = None) -> Table:
@@ -63,11 +64,12 @@ class FrameTable(Table):
 
 
 def _only_numbers_rows(frame: pd.DataFrame, has_ids: bool) -> bool:
-    """Whole numbers without a name may be ids too, if they do not count from 0 and no column holds ids."""
+    """Whole numbers without a name are ids only if nothing else could be: sorting and filtering leave such numbers."""
     if frame.index.names != [None] or not pd.api.types.is_integer_dtype(frame.index):
         return False
-    if not has_ids or frame.index.equals(pd.RangeIndex(len(frame))):
+    if not has_ids or frame.index.sort_values().equals(pd.RangeIndex(len(frame))):
         return True
-    id_columns = f"{PATIENT_COLUMNS} {SAMPLE_COLUMNS} id".split()
+    id_names = f"{PATIENT_COLUMNS} {SAMPLE_COLUMNS} id".split()
     starts_with_text = frame.shape[1] > 1 and not pd.api.types.is_numeric_dtype(frame.dtypes.iloc[0])
-    return starts_with_text or any(key(str(name)) in id_columns for name in frame.columns)
+    named = any(key(str(name)) in id_names for name in frame.columns)
+    return starts_with_text or named or possible_id_column(frame) is not None

@@ -18,7 +18,7 @@ from stratalyst.data.mutations import read_profiles
 from stratalyst.data.network import load_network
 from stratalyst.data.preparation import prepare
 from stratalyst.data.spec import DEFAULT_NETWORK, DataSpec
-from stratalyst.data.survival import read_clinical
+from stratalyst.data.survival import read_clinical, with_noted_endpoint
 from stratalyst.errors import InputError
 
 Loaded = TypeVar("Loaded", bound=Cohort)
@@ -42,6 +42,7 @@ def load_cohort(name: str | None = None, **data: Any) -> Any:
         raise InputError(
             "Give one cohort's name, or your own data by keyword, as in mutations= and survival=."
         )
+    data = with_noted_endpoint(data)
     return load_data(checked(DataSpec, data if name is None else data | {"cohort": name}).resolve(Path.cwd()))
 
 

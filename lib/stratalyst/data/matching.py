@@ -47,6 +47,7 @@ def match_patients(
     account.count("Patients in the cohort", len(mutations))
     account.count(f"Patients matched to an outcome ({cohort.endpoint})", len(survival))
     account.count(f"{cohort.endpoint} events", survival["event"].sum())
+    survival.attrs["endpoint"] = cohort.endpoint
     reference = cohort.reference
     if reference is not None:
         reference = reference[reference.index.isin(mutations.index)]

@@ -99,7 +99,10 @@ def _names_column(table: Table, lines: Sequence[Sequence[str]], texts: list[int]
     counting = tuple(str(i) for i in range(len(lines[0]) + 1))
     numbers_rows = not key(table.header[0]) and lines[0] in (counting[:-1], counting[1:])
     if names is None and _holds_values(lines[0]):
-        raise InputError(f"{table.name} has no column of names: the first one holds {few(lines[0], 3)}.")
+        hint = " If the index holds them, give it a name." if isinstance(table, FrameTable) else ""
+        raise InputError(
+            f"{table.name} has no column of names: the first one holds {few(lines[0], 3)}." + hint
+        )
     return names if names and (numbers_rows or _holds_values(lines[0])) else 0
 
 

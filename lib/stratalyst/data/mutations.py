@@ -75,6 +75,9 @@ def note_reading(mutations: pd.DataFrame, options: Options, panel: list[str] | N
         "gene_aliases": options.gene_aliases,
         "panel": panel,
     }
+    if isinstance(options.mutations, InMemory):  # The frame may itself have been read under such options.
+        earlier = json.loads(options.mutations.value.attrs.get("reading", "{}"))
+        reading = {name: earlier.get(name) if value is None else value for name, value in reading.items()}
     mutations.attrs["reading"] = json.dumps(reading)
 
 

@@ -62,9 +62,17 @@ def read_survival(path: str | Path | pd.DataFrame, **options: Any) -> pd.DataFra
     usable = (
         "survival endpoint patient_column time_column status_column time_unit event_values decimal sheets"
     )
-    given = reader_options("read_survival", usable, options | {"survival": path})
+    given = reader_options("read_survival", usable, with_noted_endpoint(options | {"survival": path}))
     assert given.survival
-    return with_outcome(read_clinical(given.survival, given, Account()).table)
+    survival = with_outcome(read_clinical(given.survival, given, Account()).table)
+    survival.attrs["endpoint"] = given.endpoint
+    return survival
+
+
+def with_noted_endpoint(data: dict[str, Any]) -> dict[str, Any]:
+    """A frame that this library has read says which endpoint its times are of. That is then the default."""
+    noted = getattr(data.get("survival"), "attrs", {}).get("endpoint")
+    return {"endpoint": noted} | data if noted else data
 
 
 def with_outcome(table: pd.DataFrame) -> pd.DataFrame:
@@ -121,7 +129,8 @@ def _unnamed_ids(frame: pd.DataFrame, used: list[str], table: Table) -> str:
     column = next((name for name in frame if name not in used), None)
     if column is None or frame[column].nunique() <= len(frame) / 2 or frame.columns[0] in used:
         raise InputError(
-            f"{table.name}: which of {few(table.header, 20)} holds the ids? Set `patient_column`."
+            f"{table.name}: which of {few(table.header, 20)} holds the ids? Set `patient_column`"
+            + (", or give the index a name if it holds them." if isinstance(table, FrameTable) else ".")
         )
     return column
 
@@ -138,6 +147,9 @@ def _outcome(frame: pd.DataFrame, table: Table, options: Options) -> tuple[pd.Da
     """Time and event for each row, the columns that they came from, and that choice in words."""
     endpoint = _stem(options.endpoint)
     stems = {name: _stem(re.sub(r" \(\d\)$", "", name)) for name in frame if key(name)}
+    noted = table.content.attrs.get("endpoint") if isinstance(table, FrameTable) else None
+    if noted and _stem(noted) != endpoint:  # Its `time` and `event` are of another endpoint.
+        stems = {name: stem for name, stem in stems.items() if name not in ("time", "event")}
 
     def named(pattern: str, overall_only: bool = True) -> list[str]:
         usable = endpoint == "os" or not overall_only
@@ -154,7 +166,11 @@ def _outcome(frame: pd.DataFrame, table: Table, options: Options) -> tuple[pd.Da
             times.remove(bare)
             statuses = [bare]
     # In a frame, `time` and `event` are this library's own outcome. Other columns serve another endpoint only.
-    if isinstance(table, FrameTable) and {"time", "event"} <= set(frame) and (endpoint == "os" or not times):
+    if (
+        isinstance(table, FrameTable)
+        and {"time", "event"} <= set(stems)
+        and (noted or endpoint == "os" or not times)
+    ):
         times, statuses = ["time"], ["event"]
     times, statuses = times or named(_TIME), statuses or named(_STATUS)
     deaths = [] if times or options.time_column else named(_TO_DEATH)

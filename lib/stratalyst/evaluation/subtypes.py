@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.extmath import randomized_svd
 
-from stratalyst.errors import only_in_old_notebooks
+from stratalyst.errors import InputError, only_in_old_notebooks
 from stratalyst.subtyping.assignment import frozen
 from stratalyst.subtyping.refit import matching
 from stratalyst.survival.outcomes import placed
@@ -87,6 +87,10 @@ def catalysis_map(model: Any, mutations: pd.DataFrame, candidates: pd.DataFrame)
     and has ``moved`` if that is not the baseline's. Two axes show little of a profile, so this only illustrates.
     """
     space = frozen(model).space
+    if not hasattr(model, "catalysts_"):
+        raise InputError(
+            f"{type(model).__name__} uses no catalysts, so there are no stages of catalysis to show."
+        )
     patients, is_placed = space.embed(mutations)
     centre = patients.mean(axis=0)
     axes = randomized_svd(patients - centre, 2, random_state=0)[2].T

@@ -130,7 +130,7 @@ def validate(
     held_out = [numbers == number for number in range(n_folds)]
     folds = list(parallel_map(Fold.build, held_out, model, X, n_jobs=n_jobs, label="Validation folds"))
 
-    survival = by_id(survival, X.index)
+    survival = by_id(survival, X.index).rename_axis("patient")
     table = _held_out_table(folds, survival)
     table.insert(0, "fold", numbers)
     result = Validation(model, table, np.empty(0), folds)
@@ -154,7 +154,7 @@ def validate(
 
 def _held_out_table(folds: list[Fold], survival: pd.DataFrame) -> pd.DataFrame:
     chosen = [(fold, fold.choose(survival)) for fold in folds]
-    table = pd.DataFrame(index=survival.index.rename("patient"))
+    table = pd.DataFrame(index=survival.index)
     table["subtype"] = pool(folds, [fold.assign(choice, survival) for fold, choice in chosen])
     table["nbs_subtype"] = pool(folds, [fold.assign(fold.prepared.rival.choice, survival) for fold in folds])
     if all(choice.risk_weights is not None for _, choice in chosen):

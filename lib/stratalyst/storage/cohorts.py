@@ -79,18 +79,18 @@ def read_cohort(folder: Path, covariates: Sequence[str] | None = None) -> Any:
         {name: _series(plain) for name, plain in read_json(folder / "survival.json").items()}
     )
     columns = facts.pop("columns")
-    if not set(columns_named(columns, covariates)) <= set(survival):
-        survival = _clinical_table(facts["options"], facts["inputs"]).loc[survival.index]
+    if missing := [name for name in columns_named(columns, covariates) if name not in survival]:
+        survival = survival.join(_read_again(missing, facts["options"], facts["inputs"]))
     return MutationCohort(mutations, survival, read_graph(folder / "network.npz"), **facts)
 
 
-def _clinical_table(options: dict[str, Any], inputs: dict[str, str]) -> pd.DataFrame:
+def _read_again(columns: list[str], options: dict[str, Any], inputs: dict[str, str]) -> pd.DataFrame:
     with suppress(InputError):
         again = load_cohort(**options)
-        if again.inputs == inputs:
-            return again.survival
+        if again.inputs == inputs and set(columns) <= set(again.survival):
+            return again.survival[columns]
     raise InputError(
-        "The saved cohort lacks these covariates, and its files cannot be read again: set `evaluation` in the "
+        "The saved cohort lacks these covariates, and its files cannot supply them: set `evaluation` in the "
         "first cell of 01_data_prep.ipynb, and run that."
     )
 

@@ -74,11 +74,18 @@ class Folder:
     def forget(self, record: Record) -> None:
         self._place(record).unlink(missing_ok=True)
 
-    def keep_only(self, kept: list[Record]) -> None:
-        """Remove all other results. A file that the user has edited, or put here, stays."""
+    def keep_only(self, kept: list[Record], *, spare_by_hand: bool = False) -> None:
+        """Remove all other results. A file that the user has edited, or put here, stays.
+
+        With ``spare_by_hand``, tables and figures that were saved by hand are set aside instead.
+        """
         places, names = set(map(self._place, kept)), {name for record in kept for name in record["files"]}
         for record in self.records():
             if self._place(record) not in places:
+                spared = record["files"].keys() - names if spare_by_hand and record.get("by_hand") else ()
+                for name in spared:
+                    if name.startswith(("tables/", "figures/")) and (self.path / name).exists():
+                        set_aside(self.path / name)
                 self.forget(record)
         for name, known in self._written({}):
             is_inside = (self.path / name).resolve().is_relative_to(self.path.resolve())

@@ -61,3 +61,11 @@ def _inert(value: Any) -> Any:
 def _as_given(value: Any) -> Any:
     was_marked = isinstance(value, str) and value.startswith("'") and _inert(value[1:]) == value
     return value[1:] if was_marked else value
+
+
+def names_patients(table: pd.DataFrame, ids: frozenset[str]) -> bool:
+    """Whether a column is called by a word for ids, or holds some. Digits must fill it, as a `1` may be a subtype."""
+    words = {name for name in ids if not name.isdigit()}
+    columns = [values for _, values in table[text_columns(table)].items()]
+    holds_ids = any(own.isin(words).any() or (own.is_unique and own.isin(ids).all()) for own in columns)
+    return holds_ids or bool({"patient", "sample", "id"} & set(table))

@@ -1,5 +1,6 @@
 """Outcomes matched to patients, in the order of time that the statistics need."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from stratalyst.errors import InputError
 
 YEAR = 365.25
 """In days, the unit of every time."""
+_TIME = re.compile("time|day|week|month|year|event", re.I)
 _NEEDS_IDS = (
     "Patients are matched by id, and these labels have none. Pass a Series by patient, such as "
     "model.subtypes_ or pandas.Series(labels, index=mutations.index)."
@@ -31,6 +33,7 @@ class Outcomes:
         if not isinstance(survival, pd.DataFrame) or not {"time", "event"} <= set(survival.columns):
             raise InputError("Survival must be a DataFrame with the columns `time` and `event`.")
         if patients is not None:
+            _check_indexed_by_id(survival)
             survival = by_id(survival[["time", "event"]], patients)
         try:
             time, event = (survival[name].to_numpy(float, na_value=np.nan) for name in ("time", "event"))
@@ -66,6 +69,16 @@ class Outcomes:
         at_risk = len(self.time) - np.searchsorted(self.time, self.time)
         return (
             self.event - np.cumsum(self.event / at_risk)[np.searchsorted(self.time, self.time, "right") - 1]
+        )
+
+
+def _check_indexed_by_id(survival: pd.DataFrame) -> None:
+    """Row numbers would match whole-number ids, and give each patient another's outcome."""
+    is_numbered = survival.index.names == [None] and pd.api.types.is_integer_dtype(survival.index)
+    if is_numbered and (column := possible_id_column(survival)) is not None:
+        raise InputError(
+            f"The outcomes' index looks like row numbers, and their column {column!r} like ids. Pass "
+            f"survival.set_index({column!r}), or if the index does hold the ids, survival.rename_axis('patient')."
         )
 
 
@@ -109,16 +122,22 @@ def in_label_order(survival: pd.DataFrame) -> pd.DataFrame:
     return marked
 
 
+def possible_id_column(table: pd.DataFrame) -> Any:
+    """The first column of distinct texts or whole numbers that is no time, or None."""
+    for name, values in table.iloc[:, :100].items():
+        is_whole = pd.api.types.is_float_dtype(values) and (values.dropna() % 1 == 0).all()
+        could_be = is_whole or not pd.api.types.is_float_dtype(values)
+        if could_be and len(values) > 2 and values.is_unique and not _TIME.search(str(name)):
+            return name
+    return None
+
+
 def _pairs_by_position(labels: Any, survival: Any) -> bool:
     if not isinstance(survival, pd.DataFrame) or len(labels) != len(survival):
         return False
-    return survival.attrs.get("label_order") == hash(tuple(survival.index)) or not _has_ids(survival)
-
-
-def _has_ids(table: pd.DataFrame) -> bool:
-    """Whether the rows have names: an index that does not just count them, or a column of distinct texts."""
-    texts = table.select_dtypes(exclude=["number", "bool"])
-    return not table.index.equals(pd.RangeIndex(len(table))) or any(own.is_unique for _, own in texts.items())
+    if survival.attrs.get("label_order") == hash(tuple(survival.index)):
+        return True
+    return survival.index.equals(pd.RangeIndex(len(survival))) and possible_id_column(survival) is None
 
 
 def match_labels(labels: Any, survival: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, Outcomes]:
@@ -130,7 +149,7 @@ def match_labels(labels: Any, survival: pd.DataFrame) -> tuple[np.ndarray, np.nd
     if not isinstance(labels, pd.Series):
         if not _pairs_by_position(labels, survival):
             raise InputError(_NEEDS_IDS)
-        labels = pd.Series(labels, survival.index)
+        labels, survival = pd.Series(labels), survival.set_axis(pd.RangeIndex(len(survival), name="row"))
     labels = placed(labels)
     if labels.empty:
         raise InputError("No patient has a cluster.")

@@ -57,6 +57,7 @@ def resolved(*layers: Settings) -> tuple[Parameters, str | Path | None]:
     """One run and its source. Each layer is laid over the last, and all over the file that ``study`` names.
 
     Other data replaces a file's ``data``, and a named set altogether, whose settings are for its own cohort.
+    Such a run is not that file's, and has no source.
     """
     study = next((layer["study"] for layer in reversed(layers) if "study" in layer), None)
     settings, source = read_study(study) if study else ({}, None)
@@ -67,7 +68,7 @@ def resolved(*layers: Settings) -> tuple[Parameters, str | Path | None]:
     settings.pop("study", None)
     if axes := sweep_axes(settings):
         raise InputError(f"A notebook takes one value for {', '.join(axes)}. Sweep with `stratalyst run`.")
-    return check(settings, source), source
+    return check(settings, source), None if any(map(_names_data, layers)) else source
 
 
 def _names_data(settings: Settings) -> bool:

@@ -19,7 +19,7 @@ from stratalyst.errors import InputError
 from stratalyst.storage.figures import write_figure
 from stratalyst.storage.files import digest, safe_name
 from stratalyst.storage.folder import Folder, Record
-from stratalyst.storage.tables import as_csv, flat, text_columns, write_csv
+from stratalyst.storage.tables import as_csv, flat, names_patients, text_columns, write_csv
 from stratalyst.workflow.report import write_report
 
 _LINKED = {"Report": "[^/]*", "Tables": "tables/.*", "Figures": "figures/.*pdf", "Model": "model/.*"}
@@ -79,9 +79,7 @@ class Results:
     def table(self, name: str, table: pd.DataFrame, caption: str, *, rows: int = 20) -> None:
         """Write ``tables/<name>.csv``, and show its first ``rows``. The report omits one that names patients."""
         table, caption, texts = flat(table), self.prefix + caption, text_columns(table)
-        words = self.ids - set(filter(str.isdigit, self.ids))  # A `1` may be a subtype as well as a patient.
-        by_patient = {"patient", "sample", "id"} & set(table) or table[texts].isin(words).any(axis=None)
-        in_report = 0 if by_patient else rows
+        in_report = 0 if names_patients(table, self.ids) else rows
         with self._saving("table", name, text=caption, rows=in_report, texts=texts) as scratch:
             write_csv(scratch / "tables" / f"{name}.csv", table)
         if rows and len(table):

@@ -104,8 +104,9 @@ def _swap_in(draft: Folder, folder: Folder, header: Record) -> None:
                 (scratch / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(draft.path / name, scratch / name)
     if any(record["kind"] == "report" for record in records):
-        by_hand = [record for record in folder.current() if record.get("by_hand")]
-        folder.keep_only([*records, *by_hand])
+        folder.keep_only(
+            [*records, *(record for record in folder.current() if record.get("by_hand"))], spare_by_hand=True
+        )
     folder.summarise(header)
 
 

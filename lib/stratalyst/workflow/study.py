@@ -100,9 +100,10 @@ class Study(Results):
 
     def _saving_step(self, step: str, values: Record, **facts: Any) -> Any:
         """``values`` are those that the step's objects were built with, which an edited cell may have changed."""
-        wanted = self.settings.model_dump(mode="json", include=set(USES[STEPS[step]]) - {"seed"})
-        used = {name: {key: values[key] for key in keys if key in values} for name, keys in wanted.items()}
-        given = {name: value for name, value in self.given.items() if name in (*wanted, "seed")}
+        wanted = self.settings.model_dump(mode="json", include=set(USES[STEPS[step]]))
+        sections = {name: keys for name, keys in wanted.items() if name != "seed"}
+        used = {name: {key: values[key] for key in keys if key in values} for name, keys in sections.items()}
+        given = {name: value for name, value in self.given.items() if name in wanted}
         return self._saving("step", step, asked=None, used=used, wanted=wanted, given=given, **facts)
 
 
@@ -121,7 +122,7 @@ def open_study(
     namespace : ``globals()``, or any dict with ``study`` (a named set or a YAML file) and parameters.
     after : the step that the notebook builds on: ``"cohort"``, ``"candidates"`` or ``"fit"``.
     example : a named set to open if notebook 01 has chosen no study of this notebook's kind. The notebook
-        must then be ready to save the cohort itself.
+        must then be ready to save the cohort itself, whenever that is missing or out of date.
     """
     draft, given = namespace.get("draft_folder"), given_settings(notebook, namespace)
     earlier = chosen_earlier(notebook, given, example) if after else {}
@@ -137,11 +138,12 @@ def open_study(
         remember_choice(given)
 
     steps = folder.steps()
-    after = None if example and after not in steps else after
     needed = list(STEPS)[: list(STEPS).index(after) + 1] if after else []
-    settings = resolved(earlier, *(steps[name]["given"] for name in needed if name in steps), given)[0]
-    for name in needed:
-        _check_step(name, folder, settings, check_inputs=not draft)
+    inherited = resolved(earlier, *(steps[name]["given"] for name in needed if name in steps), given)[0]
+    faults = [fault for name in needed if (fault := _fault(name, folder, inherited, in_batch=bool(draft)))]
+    if faults and not example:
+        raise InputError(faults[0])
+    settings, after = (settings, None) if faults else (inherited, after)
 
     show_progress(widgets=not draft)
     keep_set_up_on_disk()
@@ -163,17 +165,15 @@ def open_study(
     return study
 
 
-def _check_step(name: str, folder: Folder, settings: Parameters, check_inputs: bool) -> None:
-    step = folder.steps().get(name)
+def _fault(name: str, folder: Folder, settings: Parameters, in_batch: bool) -> str:
+    """What keeps a notebook from building on this step, if anything does."""
+    step, now, notebook = folder.steps().get(name), settings.model_dump(mode="json"), f"{STEPS[name]}.ipynb"
     if step is None or not folder.is_intact(step):
-        raise InputError(f"The study {settings.title} has no {name} yet: run {STEPS[name]}.ipynb first.")
-    now = settings.model_dump(mode="json")
-    changed = [f"`{key}`" for key, then in step["wanted"].items() if now[key] != then]
-    inputs = step.get("inputs", {}).get("data", {}) if check_inputs else {}
-    changed += [
-        path for path, known in inputs.items() if Path(path).exists() and not folder.holds(path, known)
-    ]
-    if changed:
-        raise InputError(
-            f"{changed[0]} has changed since the {name} was saved: run {STEPS[name]}.ipynb again."
-        )
+        return f"The study {settings.title} has no {name} yet: run {notebook} first."
+    for key in [key for key, then in step["wanted"].items() if now[key] != then]:
+        remedy = f"run {notebook} again with it, set there or in the parameter file"
+        return f"`{key}` has changed since the {name} step was saved: {remedy}."
+    for path, known in step.get("inputs", {}).get("data", {}).items():
+        if not in_batch and Path(path).exists() and not folder.holds(path, known):
+            return f"{path} has changed since it was read: run {notebook} again."
+    return ""
