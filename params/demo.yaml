@@ -2,5 +2,4 @@
 data: {cohort: demo}
 wgan: {n_steps: 300, n_samples: 400}
 nbs: {n_clusters: 3, n_rounds: 100}
-catalysis: {metric: scm}  # The paper's screening. The default would rightly keep NBS's subtypes here.
 validation: {n_permutations: 99}

@@ -88,6 +88,8 @@ class MutationCohort(Cohort):
     """In a simulation, the genes of each planted module."""
     entrez: dict[str, str] = field(default_factory=dict)
     """The Entrez ids that the mutation file gives its own gene names."""
+    known_classes: pd.Series | None = None
+    """Classes that others have defined, such as glioma's WHO classes, for the patients who have one."""
 
 
 @dataclass(repr=False)

@@ -12,6 +12,7 @@ import pandas as pd
 from stratalyst.checking import checked
 from stratalyst.data import layout, public
 from stratalyst.data.cohort import Account, Cohort, ExpressionCohort, MutationCohort
+from stratalyst.data.gene_sets import read_gene_sets
 from stratalyst.data.labels import read_labelled
 from stratalyst.data.matching import check_events, match_genes, match_patients
 from stratalyst.data.mutations import read_profiles
@@ -35,7 +36,7 @@ def load_cohort(name: str | None = None, **data: Any) -> Any:
         st.load_cohort(expression=frame, labels=series)
 
     A cohort of mutations has ``mutations``, ``survival`` and ``network``; those named are ovarian, lung,
-    uterine, bladder, head_neck, glioma and demo. One of expression has ``expression`` and ``labels``; those
+    uterine, bladder, head_neck, glioma, msk_met and demo. One of expression has ``expression`` and ``labels``; those
     named are leukemia, colon, lymphoma, prostate, srbct and demo_expression. Public files download on first use.
     """
     if name is not None and (not isinstance(name, str) or data.get("cohort")):
@@ -99,6 +100,10 @@ def _load_expression(spec: DataSpec) -> ExpressionCohort:
 def _load_mutations(spec: DataSpec) -> MutationCohort:
     patients = _load_patients(spec, for_training=True)
     check_events(patients)
+    if spec.gene_sets and Path(spec.gene_sets).is_absolute():
+        patients.account.count(
+            "Gene sets read", len(read_gene_sets(spec.gene_sets)), Path(spec.gene_sets).name
+        )
     if spec.network or not len(patients.network):
         source = spec.network or public.own_network(spec.cohort) or DEFAULT_NETWORK
         patients = replace(patients, network=load_network(source, spec, patients.account))

@@ -48,10 +48,16 @@ def match_patients(
     account.count(f"Patients matched to an outcome ({cohort.endpoint})", len(survival))
     account.count(f"{cohort.endpoint} events", survival["event"].sum())
     survival.attrs["endpoint"] = cohort.endpoint
-    reference = cohort.reference
-    if reference is not None:
-        reference = reference[reference.index.isin(mutations.index)]
-    return replace(cohort, mutations=mutations, survival=survival, reference=reference)
+    reference, classes = (
+        _among(known, mutations.index) for known in (cohort.reference, cohort.known_classes)
+    )
+    return replace(cohort, mutations=mutations, survival=survival, reference=reference, known_classes=classes)
+
+
+def _among(classes: pd.Series | None, patients: pd.Index) -> pd.Series | None:
+    """These patients' classes, if they have two or more."""
+    own = None if classes is None else classes[classes.index.isin(patients)]
+    return own if own is not None and own.nunique() > 1 else None
 
 
 def check_events(cohort: MutationCohort) -> None:
@@ -106,7 +112,8 @@ def match_genes(
         account.count("Genes in the network", len(network), ", ".join(filter(None, [network.name, edges])))
     _count_genes(mutations, inside, owner, account)
     account.leave_out(mutations.index[~mutated], "no mutation that counts (no subtype)")
-    account.leave_out(mutations.index[unplaced], f"no mutated gene in the {owner} (no subtype)")
+    lost = "no NBS subtype" if model_genes is None else "no subtype"
+    account.leave_out(mutations.index[unplaced], f"no mutated gene in the {owner} ({lost})")
     mutations = mutations.rename_axis("patient")
     note_reading(mutations, spec, panel)
     return replace(cohort, mutations=mutations, network=network)

@@ -1,23 +1,26 @@
 """The named cohorts' files, read as their papers used them and not yet matched."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pandas as pd
-import pooch
 
+from stratalyst.data.clinical import typed
 from stratalyst.data.cohort import Account, ExpressionCohort, MutationCohort
-from stratalyst.data.downloads import SOURCES, fetch
+from stratalyst.data.downloads import DownloadError, fetch
 from stratalyst.data.expression import unique_genes
 from stratalyst.data.mutations import from_calls, read_profiles, with_every_role
+from stratalyst.data.r_cohorts import glioma_calls, msk_calls, msk_patients
 from stratalyst.data.samples import Samples
 from stratalyst.data.spec import DataSpec, Options
-from stratalyst.data.survival import read_clinical
+from stratalyst.data.survival import DAYS, read_clinical
 from stratalyst.errors import InputError
 
 _TCGA_CODES = {"lung": "LUAD", "uterine": "UCEC", "bladder": "BLCA", "head_neck": "HNSC"}
+_WITH_CLASSES = ("glioma", "uterine", "head_neck")
+_MSK_RENAMED = {"MLL": "KMT2A", "MLL2": "KMT2D", "MLL3": "KMT2C", "MLL4": "KMT2B", "MYCL1": "MYCL"}
+"""MSK-MET has these genes under both names."""
 _R_FILES = {
     "leukemia": "golub.RData",
     "colon": "Colon.rda",
@@ -29,6 +32,7 @@ _CREDITS = {
     "ovarian": "TCGA, prepared by Hofree et al. 2013",
     **dict.fromkeys(_TCGA_CODES, f"TCGA, prepared by Huang et al. 2018; {_OUTCOMES}"),
     "glioma": f"TCGA MC3 (Ellrott et al. 2018), packaged by Mayakonda et al. 2018; {_OUTCOMES}",
+    "msk_met": "MSK-MET, Nguyen et al. 2022, prepared by the INCOMMON package",
     "leukemia": "Golub et al. 1999",
     "colon": "Alon et al. 1999",
     "lymphoma": "Alizadeh et al. 2000, prepared by Abeel et al.",
@@ -47,12 +51,14 @@ def own_network(name: str | None) -> str | Path | None:
 def mutation_cohort(spec: DataSpec) -> MutationCohort:
     """A named cohort with its whole clinical table. Only the simulation comes with its network."""
     name, account = str(spec.cohort), Account()
-    if name in ("demo", "ovarian") and spec.endpoint != "OS":
+    if name in ("demo", "ovarian", "msk_met") and spec.endpoint != "OS":
         raise InputError(f"`endpoint`: the cohort {name!r} has OS only, not {spec.endpoint}.")
     if name == "demo":
         from stratalyst.data.simulate import simulate_mutations
 
         return simulate_mutations()
+    if name == "msk_met":
+        return _msk_met(account)
     outcomes = "Hofree_OV_NBS_Results.csv" if name == "ovarian" else "TCGA-CDR-SupplementalTableS1.xlsx"
     table = read_clinical(fetch(outcomes), Options(endpoint=spec.endpoint), account).table
     reference = None
@@ -61,7 +67,7 @@ def mutation_cohort(spec: DataSpec) -> MutationCohort:
         mutations, entrez = _ovarian(account)
         reference = table.pop("HM90_K4_cluster").astype(int)
     elif name == "glioma":
-        calls = with_every_role(_glioma_calls().astype("category"))
+        calls = with_every_role(glioma_calls().astype("category"))
         account.count("Calls read", len(calls), "LGG.RDs")
         mutations = from_calls(calls, Options(), Samples(), None, account, name)[0]
     else:
@@ -75,6 +81,7 @@ def mutation_cohort(spec: DataSpec) -> MutationCohort:
         nx.Graph(),
         spec.endpoint,
         reference,
+        known_classes=_tcga_classes(mutations.index, account) if name in _WITH_CLASSES else None,
         credit=_CREDITS[name],
         account=account,
         entrez=entrez,
@@ -92,29 +99,46 @@ def _ovarian(account: Account) -> tuple[pd.DataFrame, dict[str, str]]:
     return mutations[enough], dict(zip(mutations.columns, map(str, mat["gene_id_all"]), strict=True))
 
 
-def _glioma_calls() -> pd.DataFrame:
-    """The calls of a maftools object. Parsing it takes many seconds, so they are kept in the user's cache."""
-    source = fetch("LGG.RDs")
-    kept = Path(pooch.os_cache("stratalyst")) / f"LGG-{SOURCES['LGG.RDs']['sha256'][:12]}-calls.csv.gz"
-    with suppress(OSError, EOFError, ValueError):  # gzip's checksum exposes a half-written copy.
-        return pd.read_csv(kept, dtype=str, keep_default_na=False)
-    import rdata
+def _tcga_classes(patients: pd.Index, account: Account) -> pd.Series | None:
+    """The PanCancer Atlas's molecular classes. They only describe, so a cohort loads without them."""
+    try:
+        table = pd.read_csv(fetch("sample_freeze.tsv"), sep="\t", index_col="PATIENT_BARCODE")
+    except DownloadError as error:
+        account.count("Known classes NOT read", 0, str(error))
+        return None
+    return table["SUBTYPE"].reindex(patients).dropna()
 
-    # Converting only three columns of two slots halves the time. The checksum pins their places.
-    slot, tables = rdata.parser.parse_file(source, extension=".rds").object.attributes, []
-    while slot is not None and slot.tag is not None:
-        content, following = slot.value
-        if rdata.conversion.convert(slot.tag) in ("data", "maf.silent"):
-            columns = {"sample": content.value[8], "gene": content.value[0], "class": content.value[4]}
-            tables.append(
-                {n: rdata.conversion.convert(c, default_encoding="ascii") for n, c in columns.items()}
-            )
-        slot = following
-    calls = pd.concat(map(pd.DataFrame, tables), ignore_index=True).astype(str)
-    with suppress(OSError):
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        calls.to_csv(kept, index=False)
-    return calls
+
+def _msk_met(account: Account) -> MutationCohort:
+    """Three panels were used, so only the genes with a call on each of them are kept."""
+    patients, calls = msk_patients().set_index("sample"), msk_calls()
+    called = pd.Index(calls["sample"].unique()).sort_values()
+    account.count("Calls read", len(calls), "MSK_genomic_data.rda")
+    account.count("Calls with no gene, dropped", (calls["gene"] == "").sum())
+    calls = calls[calls["gene"] != ""].replace({"gene": _MSK_RENAMED}).drop_duplicates()
+    panels = calls["sample"].map(patients["GENE_PANEL"]).groupby(calls["gene"]).nunique()
+    shared = panels.index[panels == patients["GENE_PANEL"].nunique()]
+    account.note("Genes that not every panel covers, dropped", panels.index.difference(shared))
+
+    months = pd.to_numeric(patients["OS_MONTHS"])
+    followed = called[called.isin(patients.index[months > 0])]
+    account.leave_out(called.difference(followed), "no positive survival time")
+    mutations = (
+        calls.assign(mutated=np.int8(1)).set_index(["sample", "gene"])["mutated"].unstack(fill_value=0)
+    )
+    mutations = mutations.reindex(index=followed, columns=shared, fill_value=0).rename_axis(columns=None)
+
+    table = typed(patients.drop(called.difference(followed), errors="ignore").replace("", None))
+    table.insert(0, "event", table.pop("OS_STATUS"))
+    table.insert(0, "time", table.pop("OS_MONTHS") * DAYS["months"])
+    return MutationCohort(
+        mutations,
+        table.assign(age=table["AGE_AT_SEQUENCING"]),
+        nx.Graph(),
+        known_classes=table["SUBTYPE_ABBREVIATION"].dropna(),
+        credit=_CREDITS["msk_met"],
+        account=account,
+    )
 
 
 def expression_cohort(name: str) -> ExpressionCohort:

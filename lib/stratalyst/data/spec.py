@@ -23,10 +23,13 @@ from stratalyst.data import layout
 from stratalyst.data.layout import InMemory
 from stratalyst.errors import InputError
 
-MUTATION_COHORTS = ("ovarian", "lung", "uterine", "bladder", "head_neck", "glioma", "demo")
+MUTATION_COHORTS = ("ovarian", "lung", "uterine", "bladder", "head_neck", "glioma", "msk_met", "demo")
 EXPRESSION_COHORTS = ("leukemia", "colon", "lymphoma", "prostate", "srbct", "demo_expression")
 NETWORKS = {"humannet": "HumanNet90_Symbol.txt", "cancer_subnetwork": "CancerSubnetwork.txt"}
 DEFAULT_NETWORK = "cancer_subnetwork"
+GENE_SETS = {"oncogenic": "oncogenic_sig_patwhays.tsv", "hallmark": "h.all.v7.0.symbols.gmt"}
+_BUILT_IN = {"network": [*NETWORKS], "gene_sets": [*GENE_SETS, "none"]}
+"""The keys that take one of these names, or else a path."""
 
 _listed = BeforeValidator(lambda value: value if isinstance(value, list | tuple | set) else [value])
 # YAML reads `no` as false and `007` as 7. The types are kept, so that matching can allow for that.
@@ -48,16 +51,17 @@ _PATHS = (
     "labels",
     "annotation",
     "genes",
+    "gene_sets",
 )
 _ONLY_FOR = {
     "mutations": "mutations survival samples network network_info min_score endpoint time_column "
     "status_column time_unit event_values gene_column class_column variant_classes sample_column "
-    "missing_as_unmutated",
+    "missing_as_unmutated gene_sets",
     "expression": "expression labels label_column groups annotation symbol_column transform min_cpm",
 }
 _FOR_NAMED = (
     "cohort keep genes endpoint network network_info min_score gene_aliases transform min_cpm annotation "
-    "symbol_column sheets decimal"
+    "symbol_column sheets decimal gene_sets"
 )
 
 
@@ -102,13 +106,14 @@ Genes = Annotated[
 def absolute_paths(data: Mapping[str, Any], base: Path) -> dict[str, Any]:
     """The paths among a ``data`` section's values, made absolute."""
     paths = {key: Path(data[key]) for key in _PATHS if isinstance(data.get(key), str | Path)}
-    if str(paths.get("network")).lower() in NETWORKS:
-        del paths["network"]
+    for key, names in _BUILT_IN.items():
+        if key in paths and str(paths[key]).lower() in names:
+            del paths[key]
     paths = {
         key: path for key, path in paths.items() if not str(path).startswith("<")
     }  # These were in memory.
     found = {key: (base / path.expanduser()).absolute() for key, path in paths.items()}
-    return {key: str(path) if key == "network" else path for key, path in found.items()}
+    return {key: str(path) if key in _BUILT_IN else path for key, path in found.items()}
 
 
 def _option(description: str) -> Any:
@@ -136,6 +141,9 @@ class Options(BaseModel):
         f"By default a named cohort's own, else {DEFAULT_NETWORK}."
     )
     network_info: Source | None = _option("STRING's protein info file, if it is not beside the links file.")
+    gene_sets: Annotated[str, BeforeValidator(str)] | None = _option(
+        f"The pathways that describe subtypes: a GMT file, {', '.join(GENE_SETS)} or none. By default oncogenic."
+    )
     min_score: float | None = _option(
         "Keep edges of at least this score. By default 700 of 1,000 for STRING links, else every edge."
     )
@@ -238,7 +246,7 @@ class DataSpec(Options):
         paths: dict[str, Any] = {key: Path(path) for key, path in absolute_paths(dict(self), Path()).items()}
         for key, path in paths.items():
             if not path.exists():
-                built_in = f" The built-in networks are {', '.join(NETWORKS)}." if key == "network" else ""
+                built_in = f" The built-in ones are {', '.join(_BUILT_IN[key])}." if key in _BUILT_IN else ""
                 raise InputError(f"data.{key}: {path} does not exist.{built_in}")
         calls = []
         if mutations := paths.get("mutations"):

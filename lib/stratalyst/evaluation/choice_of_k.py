@@ -20,9 +20,9 @@ def compare_k(
     """For each k, the consensus's PAC (lower is better) and silhouette (higher is better).
 
     PAC is the share of pairs with a consensus between 0.1 and 0.9 (Şenbabaoğlu et al. 2014). Both are
-    missing at a k that the patients cannot fill. ``model`` is `NBS`, or catalysis around it.
+    missing at a k that the patients cannot fill. ``model`` is `NBS`, or a method that is compared with it.
     """
-    nbs = getattr(model, "clusterer", model)
+    nbs = model.rival() if hasattr(model, "rival") else getattr(model, "clusterer", model)
     if getattr(model, "random_state", None) is not None:
         nbs = seeded(nbs, seed_from(model.random_state))
     if not hasattr(nbs, "n_rounds"):

@@ -1,6 +1,5 @@
-"""Controls that show what the generator, the screening and the network each contribute."""
+"""Controls that show what the steering, the generator, the screening and the network each contribute."""
 
-from dataclasses import replace
 from typing import Any
 
 import networkx as nx
@@ -9,7 +8,8 @@ import pandas as pd
 from sklearn.base import clone
 
 from stratalyst.errors import InputError, only_in_old_notebooks
-from stratalyst.evaluation.folds import Fold, held_out_subtypes, pool
+from stratalyst.evaluation.folds import Fold
+from stratalyst.evaluation.rivals import comparison
 from stratalyst.evaluation.validation import Validation
 from stratalyst.progress import progress
 from stratalyst.subtyping.method import seeded
@@ -23,57 +23,51 @@ __getattr__ = only_in_old_notebooks("controls")
 def compare_controls(validation: Validation, mutations: pd.DataFrame) -> pd.DataFrame:
     """Held-out concordance of each control that applies, on a validation's folds, and its gain over the rival.
 
-    Catalysis is repeated with other generators and without screening, and NBS on a shuffled network.
+    Guided clustering is repeated unsteered, and catalysis with other generators and without screening. A method
+    with a network is repeated on a shuffled one.
     """
-    table, X = validation.held_out, by_id(mutations, validation.held_out.index)
-    columns = {validation.rival: table["nbs_subtype"], validation.method: table["subtype"]}
-    if hasattr(validation.model, "generator"):
-        columns |= _catalysis_controls(validation, X)
-    clusterer = getattr(validation.model, "clusterer", validation.model)
-    if hasattr(clusterer, "network"):
-        seed = validation.model.random_state
-        rewired = seeded(clusterer, seed).set_params(network=shuffle_network(clusterer.network, seed))
-        folds = [
-            Fold.build(fold.held_out, rewired, X) for fold in progress(validation.folds, "Control folds")
-        ]
-        columns[f"{validation.rival} on a shuffled network"] = held_out_subtypes(folds, table)
-    if len(columns) == 1:
+    X, labelings = by_id(mutations, validation.patients.index), dict(validation.labelings)
+    for name, estimator in validation.estimators.items():
+        if hasattr(estimator, "generator"):
+            labelings |= _catalysis_controls(_folds(validation, estimator, X), X, validation.patients)
+        if hasattr(estimator, "risk"):
+            folds = _folds(validation, estimator, X)
+            labelings[f"{name}, unsteered"] = np.array([f.labels(f.prepared.without_outcomes) for f in folds])
+        if hasattr(estimator, "network"):
+            seed = validation.model.random_state
+            rewired = seeded(estimator, seed).set_params(network=shuffle_network(estimator.network, seed))
+            shuffled = [f.labels(f.choose(validation.patients)) for f in _folds(validation, rewired, X)]
+            labelings[f"{name} on a shuffled network"] = np.array(shuffled)
+    if len(labelings) == len(validation.labelings):
         raise InputError(f"{validation.method} has neither a generator nor a network, so no control applies.")
-
-    rows = []
-    for name, column in columns.items():
-        result = replace(validation, held_out=table.assign(subtype=column))
-        own, gain = result.estimate("subtype"), result.difference
-        rows.append((name, own.value, *own.interval, gain.value, *gain.interval))
-    return pd.DataFrame(
-        rows, columns=["method", "concordance", "low", "high", "gain", "gain_low", "gain_high"]
-    )
+    return comparison(validation, {name: validation.risk_groups(own) for name, own in labelings.items()})
 
 
-def _catalysis_controls(validation: Validation, X: pd.DataFrame) -> dict[str, np.ndarray]:
-    table, guided = validation.held_out, validation.model.guided
-    generators = {"resampled patients": Resampler(), "independent draws": IndependentGenes()}
-    columns = {
-        f"catalysts from {name}": held_out_subtypes(vary(validation, X, generator=generator), table)
-        for name, generator in generators.items()
+def _folds(validation: Validation, estimator: Any, X: pd.DataFrame) -> list[Fold]:
+    if estimator is validation.model:
+        return validation.folds
+    return [Fold.build(fold.held_out, estimator, X) for fold in progress(validation.folds, "Control folds")]
+
+
+def _catalysis_controls(folds: list[Fold], X: pd.DataFrame, survival: pd.DataFrame) -> dict[str, np.ndarray]:
+    """The clusterer's fits are reused. A fold that filled only one subtype has nothing to vary."""
+    generators = {
+        "catalysts from resampled patients": Resampler(),
+        "catalysts from independent draws": IndependentGenes(),
     }
-    screened: list[Any] = vary(validation, X, metric="scm") if guided else validation.folds
-    unscreened = [fold.assign(fold.prepared.search.unscreened(), table) for fold in screened]
-    columns["unscreened catalysts"] = pool(screened, unscreened)
-    if guided:
-        columns["catalysts screened on SCM"] = held_out_subtypes(screened, table)
-    return columns
-
-
-def vary(validation: Validation, mutations: pd.DataFrame, **changes: Any) -> list[Fold]:
-    """The same folds under changed catalysis. The clusterer's fits are reused, as are candidates that still hold."""
-    X, folds = mutations.loc[validation.held_out.index], []
-    for fold in progress(validation.folds, "Control folds"):
+    found: dict[str, list[np.ndarray]] = {name: [] for name in (*generators, "unscreened catalysts")}
+    for fold in progress(folds, "Control folds"):
         old: Any = fold.prepared
-        candidates = None if "generator" in changes else old.candidates
-        prepared = clone(old.model).set_params(**changes).prepare(X[~fold.held_out], candidates, old.rival)
-        folds.append(Fold.of(fold.held_out, prepared, X))
-    return folds
+        choices = dict.fromkeys(found, old.without_outcomes)
+        if hasattr(old, "search"):
+            choices["unscreened catalysts"] = old.search.unscreened()
+            for name, generator in generators.items():
+                model = clone(old.model).set_params(generator=generator)
+                prepared = model.prepare(X[~fold.held_out], None, old.clustering)
+                choices[name] = prepared.choose(survival[~fold.held_out])
+        for name, choice in choices.items():
+            found[name].append(fold.labels(choice))
+    return {name: np.array(labelings) for name, labelings in found.items()}
 
 
 def shuffle_network(graph: nx.Graph, seed: int) -> nx.Graph:

@@ -49,7 +49,7 @@ def adjusted_hazards(validation: Validation, mutations: pd.DataFrame, clinical: 
     They are descriptive and carry no p-value: the folds share training patients. ``proportional`` is false
     where the Schoenfeld residuals' test fails at 5%, after Bonferroni's correction.
     """
-    held = validation.held_out.query("subtype >= 0")
+    held = validation.held_out[~validation.patients["same_as"].duplicated()].query("subtype >= 0")
     burden, clinical = by_id(mutations.sum(axis=1), held.index), by_id(clinical, held.index)
     own = pd.DataFrame({"subtype": held["subtype"].astype(str), "burden, per doubling": np.log2(burden + 1)})
     cases = own.join(clinical, rsuffix=" (clinical)").loc[held[["time", "event"]].dropna().index].dropna()
@@ -75,14 +75,16 @@ def added_concordance(validation: Validation, clinical: pd.DataFrame, survival: 
     held = validation.held_out
     clinical, survival = by_id(clinical, held.index), by_id(survival, held.index)
     cases = clinical.notna().all(axis=1) & held[["time", "event"]].notna().all(axis=1)
-    cases = (cases & (held["subtype"] >= 0)).to_numpy()
+    cases = (cases & (held["risk_group"] >= 0) & ~validation.patients["same_as"].duplicated()).to_numpy()
     table, risks = clinical[cases], np.full((2, len(held)), np.nan)
     terms, nothing = model_terms(table), pd.DataFrame(columns=["method", "concordance", "low", "high"])
-    if held["event"][cases].sum() < MIN_EVENTS:
+    if terms.empty or held["event"][cases].sum() < MIN_EVENTS:
         return nothing
     for fold in validation.folds:
         training, tested = ~fold.held_out[cases], cases & fold.held_out
-        ranks = np.where(fold.held_out, held["subtype"], _inner_ranks(fold, survival))
+        ranks = np.where(
+            fold.held_out, held["risk_group"], _inner_ranks(fold, survival, validation.patients["same_as"])
+        )
         for risk, columns in zip(risks, (terms, terms.assign(**{"subtype rank": ranks[cases]})), strict=True):
             columns = columns.loc[:, columns[training].nunique() > 1]
             try:
@@ -97,19 +99,20 @@ def added_concordance(validation: Validation, clinical: pd.DataFrame, survival: 
     return pd.DataFrame([(n, e.value, *e.interval) for n, e in rows.items()], columns=nothing.columns)
 
 
-def _inner_ranks(fold: Fold, survival: pd.DataFrame, n_parts: int = 5) -> np.ndarray:
+def _inner_ranks(fold: Fold, survival: pd.DataFrame, patients: pd.Series, n_parts: int = 5) -> np.ndarray:
     """Training patients' subtype ranks, each found without that patient's outcome or any held-out one.
 
     In-sample subtypes would get far more weight in the Cox model than they earn on new patients.
     """
     rows, ranks = np.flatnonzero(~fold.held_out)[fold.prepared.rows], np.ones(len(survival))
+    parts = pd.factorize(patients.iloc[rows])[0] % n_parts  # Copies of a patient share a part.
     for part in range(n_parts):
-        masked = survival.copy()
-        masked.loc[survival.index[rows[part::n_parts]], "time"] = np.nan
+        masked, own = survival.copy(), parts == part
+        masked.loc[survival.index[rows[own]], "time"] = np.nan
         outcomes = Outcomes.of(masked.iloc[rows])
         if outcomes.event.any():
             labels = fold.choose(masked).labels
-            ranks[rows[part::n_parts]] = risk_ranks(labels, outcomes)[labels[part::n_parts]]
+            ranks[rows[own]] = risk_ranks(labels, outcomes)[labels[own]]
     return ranks
 
 
@@ -133,8 +136,9 @@ def _fit(terms: pd.DataFrame, outcomes: pd.DataFrame) -> CoxPHFitter:
 
 
 def describe_added(added: pd.DataFrame) -> str:
-    if added.empty:
-        return "There are too few complete cases or events to ask whether the subtypes add to the clinical columns."
-    clinical, (gain, low, high) = added["method"].iloc[0], added.iloc[-1, 1:]
+    """`added_concordance`'s table as a sentence."""
+    if added.empty or added.isna().any(axis=None):
+        return "There are too few clinical values or events to ask whether the subtypes add to age and stage."
+    clinical, (gain, low, high) = added["method"].iloc[0].replace(" + ", " and "), added.iloc[-1, 1:]
     finding = "The subtypes add" if low > 0 else "There is no evidence that the subtypes add"
     return f"{finding} concordance to {clinical} ({gain:+.3f}, 95% interval {low:+.3f} to {high:+.3f})."

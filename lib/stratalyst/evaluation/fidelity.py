@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.stats import ks_2samp
+
+from stratalyst.evaluation.copies import similarities
 
 N_COMMON = 30
 COPY_SIMILARITY = 0.9
@@ -66,14 +67,9 @@ def _pair_correlations(values: np.ndarray) -> np.ndarray:
 
 def nearest_similarity(values: np.ndarray, real: np.ndarray) -> np.ndarray:
     """Each row's highest Jaccard index with a row of ``real``, itself excepted."""
-    rows, patients = sparse.csr_array(values).astype(np.float32), sparse.csr_array(real).astype(np.float32)
-    sizes, nearest = patients.sum(axis=1), [np.empty(0, np.float32)]
-    for start in range(0, len(values), 1000):
-        block = rows[start : start + 1000]
-        shared = (block @ patients.T).toarray()
+    nearest = [np.empty(0, np.float32)]
+    for start, similarity in similarities(values, real):
         if values is real:
-            np.fill_diagonal(shared[:, start:], 0)
-        nearest.append(
-            (shared / np.maximum(block.sum(axis=1)[:, None] + sizes - shared, 1)).max(axis=1, initial=0)
-        )
+            np.fill_diagonal(similarity[:, start:], 0)
+        nearest.append(similarity.max(axis=1, initial=0))
     return np.concatenate(nearest)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.cluster import KMeans
 
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
@@ -17,14 +18,14 @@ from stratalyst.survival.outcomes import Outcomes
 
 
 def deal_folds(patients: pd.Index, n_folds: int, seed: Any) -> np.ndarray:
-    """Each patient's fold, from the ids and the seed alone."""
-    if n_folds > len(patients):
-        raise InputError(f"n_folds must lie between 2 and the {len(patients)} patients, not {n_folds}.")
-    folds = np.empty(len(patients), int)
-    folds[order_by_name(patients, "patient")] = (
-        np.random.default_rng(seed).permutation(len(patients)) % n_folds
-    )
-    return folds
+    """Each patient's fold, from the ids and the seed alone. Rows with one id get one fold."""
+    rows, distinct = pd.factorize(patients)
+    if n_folds > len(distinct):
+        raise InputError(f"n_folds must lie between 2 and the {len(distinct)} patients, not {n_folds}.")
+    folds = np.empty(len(distinct), int)
+    dealt = np.random.default_rng(seed).permutation(len(distinct)) % n_folds
+    folds[order_by_name(distinct, "patient")] = dealt
+    return folds[rows]
 
 
 @dataclass
@@ -39,13 +40,14 @@ class Fold:
 
     @classmethod
     def build(cls, held_out: np.ndarray, model: Any, X: pd.DataFrame) -> "Fold":
+        """A small subtype can dissolve when some patients are held out. The fold then has fewer, or only one."""
         try:
             prepared = prepare(clone(model), X[~held_out])
-        except InputError as error:
-            # A small subtype can dissolve when some patients are held out. The fold goes on with the rest.
+        except UnfilledError:
             fewer = {name: k - 1 for name, k in model.get_params().items() if name.endswith("n_clusters")}
-            if isinstance(error, UnfilledError) and min(fewer.values()) >= 2:
-                return cls.build(held_out, clone(model).set_params(**fewer), X)
+            smaller = clone(model).set_params(**fewer) if min(fewer.values()) >= 2 else KMeans(1, n_init=1)
+            return cls.build(held_out, smaller, X)
+        except InputError as error:
             raise InputError(
                 f"In a validation fold of {np.sum(~held_out)} training patients: {error}"
             ) from error
@@ -60,23 +62,32 @@ class Fold:
         """The method's clusters for the training outcomes. ``survival`` has a row for each cohort row."""
         return self.prepared.choose(survival[~self.held_out])
 
-    def assign(self, choice: Choice, survival: pd.DataFrame) -> np.ndarray:
-        """The held-out patients' subtypes, counted from 1, the lowest risk among the training patients."""
-        n_columns = choice.rule.weights.shape[1]  # A method may add columns that its rival does not use.
+    def labels(self, choice: Choice) -> np.ndarray:
+        """The whole cohort's labels: the training patients' clusters, and the others' from their mutations."""
+        labels = np.full(len(self.held_out), -1)
+        labels[np.flatnonzero(~self.held_out)[self.prepared.rows]] = choice.labels
         with one_blas_thread():
-            labels = choice.rule.apply(self.points[:, :n_columns])
-        outcomes = Outcomes.of(survival.iloc[np.flatnonzero(~self.held_out)[self.prepared.rows]])
-        return risk_ranks(choice.labels, outcomes, labels.max(initial=0) + 1)[labels]
+            labels[self.placed] = choice.rule.apply(self.points)
+        return labels
 
 
-def pool(folds: list[Fold], values: list[np.ndarray], missing: float = -1) -> np.ndarray:
-    """The folds' held-out values as one column for the cohort."""
-    pooled = np.full(len(folds[0].held_out), missing)
-    for fold, own in zip(folds, values, strict=True):
-        pooled[fold.placed] = own
-    return pooled
+def risk_groups(labelings: np.ndarray, folds: np.ndarray, outcomes: Outcomes) -> np.ndarray:
+    """Each patient's cluster in the fold that held them out, by its rank in training risk, 1 being the lowest.
+
+    ``labelings`` has each fold's labels for the whole cohort, and ``folds`` each patient's fold.
+    """
+    groups = np.full(len(folds), -1)
+    for number, labels in enumerate(labelings):
+        training = (folds != number) & (labels >= 0)
+        ranks = risk_ranks(labels[training], outcomes.among(training), labels.max() + 1)
+        groups[folds == number] = ranks[labels[folds == number]]
+    return groups
 
 
-def held_out_subtypes(folds: list[Fold], survival: pd.DataFrame) -> np.ndarray:
-    """Each patient's subtype from the fold that held them out, chosen on that fold's training outcomes."""
-    return pool(folds, [fold.assign(fold.choose(survival), survival) for fold in folds])
+def risk_scores(folds: list[Fold], choices: list[Choice]) -> np.ndarray:
+    """Each placed patient's risk score in the fold that held them out; 0 if that fold has no score."""
+    scores = np.full(len(folds[0].held_out), np.nan)
+    for fold, choice in zip(folds, choices, strict=True):
+        weights = choice.risk_weights
+        scores[fold.placed] = 0 if weights is None else fold.points @ weights[:-1] + weights[-1]
+    return scores

@@ -7,14 +7,12 @@ import numpy as np
 import pandas as pd
 
 from stratalyst.errors import InputError
+from stratalyst.evaluation.copies import SAME_TUMOUR, find_copies, telling
 from stratalyst.evaluation.fidelity import nearest_similarity
 from stratalyst.subtyping.assignment import frozen
 from stratalyst.survival.concordance import concordance
 from stratalyst.survival.logrank import logrank
 from stratalyst.survival.outcomes import Outcomes, placed
-
-_SAME_TUMOUR = 0.45
-"""A Jaccard index. Two pipelines' calls on one tumour give about 0.7, and two patients' seldom over 0.25."""
 
 
 @dataclass
@@ -60,11 +58,16 @@ def check_independent(
     labels = labels.set_axis(labels.index.astype(str))
     known = survival.set_axis(survival.index.astype(str)).dropna(subset=["time", "event"])
     known = known[known.index.isin(ids.astype(str))]
-    if not known["event"].any() or labels.loc[known.index].nunique() < 2:
+    score = None
+    if known["event"].any() and labels.loc[known.index].nunique() > 1:
+        repeats = find_copies(mutations.rename(index=str).loc[known.index], known).duplicated()
+        opening += f" {repeats.sum()} ids repeat another's patient, and are not scored." * int(repeats.any())
+        known = known[~repeats]
+        score = concordance(labels.loc[known.index].to_numpy(), Outcomes.of(known))
+    if score is None or np.isnan(score.value):
         return Independent(
             assigned, False, f"{opening} Survival cannot be compared: that needs events, and two subtypes."
         )
-    score = concordance(labels.loc[known.index].to_numpy(), Outcomes.of(known))
     p = logrank(labels, known, random_state=random_state).p_value
     finding = (
         "The subtypes differ in survival" if p <= 0.05 else "There is no evidence of a difference in survival"
@@ -79,13 +82,10 @@ def check_independent(
 
 
 def _recognised(mutations: pd.DataFrame, training: pd.DataFrame) -> pd.Index:
-    """Patients whose mutations alone show them to be training patients.
-
-    That takes a dozen mutated genes, and under 15% of all: two hypermutated tumours look alike on a panel.
-    """
+    """Patients whose mutations alone show them to be training patients."""
     new, old = mutations.reindex(columns=training.columns, fill_value=0).to_numpy(), training.to_numpy()
-    telling, known = ((x.sum(axis=1) >= 12) & (x.mean(axis=1) < 0.15) for x in (new, old))
-    return mutations.index[telling][nearest_similarity(new[telling], old[known]) >= _SAME_TUMOUR]
+    tells = telling(new)
+    return mutations.index[tells][nearest_similarity(new[tells], old[telling(old)]) >= SAME_TUMOUR]
 
 
 def _alike(one: pd.Series, other: pd.Series) -> bool:

@@ -1,18 +1,16 @@
-"""The genes that mark each subtype: ensemble selection on the smoothed profiles."""
-
-from dataclasses import replace
-from typing import Any
+"""The genes that mark each subtype: those mutated more or less often there than in the other patients."""
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy.special import xlogy
+from scipy.stats import false_discovery_control, hypergeom
 
 from stratalyst import defaults
 from stratalyst.errors import InputError
+from stratalyst.evaluation.burden import Expectation
 from stratalyst.progress import progress
-from stratalyst.selection.base import rank_by
 from stratalyst.selection.ensemble import EnsembleRFE
-from stratalyst.subtyping.assignment import NetworkSpace, PlainSpace, frozen
 from stratalyst.subtyping.frames import binary
 from stratalyst.survival.outcomes import placed
 
@@ -20,73 +18,95 @@ MAX_LINKERS = 15
 SAMPLE_SIZE = 600
 """The most patients in one SVM, whose cost grows with the cube of their number."""
 _BOOTSTRAPS, _SAMPLES = 40, 8
+_SCREEN = 0.05
 
 
 def subtype_markers(
     subtypes: pd.Series,
     mutations: pd.DataFrame,
-    model: Any = None,
     *,
     n_markers: int = defaults.N_MARKERS,
     random_state: int = 0,
     n_jobs: int | None = -1,
 ) -> pd.DataFrame:
-    """For each subtype against the rest, the best genes by ensemble SVM-RFE, with selection frequencies.
+    """Up to ``n_markers`` genes for each subtype, that are mutated more or less often there than in the rest.
 
-    With a fitted or loaded ``model``, profiles are smoothed as that model smooths them; without, they are not.
-    Only genes mutated in two patients or more compete, and they share one scale: scaled one by one, a
-    driver's unmutated neighbours would be its equals. Genes outside the network that the model uses enter
-    unsmoothed. Markers describe the cohort that they came from, and carry no p-value.
+    ``mutated`` and ``others_mutated`` count patients, and ``mutated_in_subtype`` and ``mutated_in_others`` are
+    their shares. ``expected`` is the count that these patients' burden predicts, and genes that are well
+    ``beyond_burden`` come first. ``selection_frequency`` is the share of bootstraps in which SVM-RFE put the gene
+    among its best ``n_markers``. The same genes formed the subtypes, so there is no p-value.
     """
     defaults.check_count("n_markers", n_markers)
-    subtypes = placed(subtypes, mutations.index).sort_index()
-    X, labels = mutations.loc[subtypes.index], subtypes.to_numpy()
-    compared = [label for label in np.unique(labels) if 1 < np.sum(labels == label) < len(X) - 1]
-    if not compared:
-        raise InputError("Markers need two or more subtypes, with two patients or more in each.")
-    candidates, values = _profiles(None if model is None else frozen(model).space, X)
-    tables = []
-    for subtype in progress(compared, "Markers"):
+    markers = differing_genes(subtypes, mutations)
+    markers.insert(2, "rank", markers.groupby("subtype").cumcount() + 1)
+    markers = markers[markers["rank"] <= n_markers].reset_index(drop=True)
+    markers.insert(3, "selection_frequency", 0.0)
+
+    labels, X = _recurrent(subtypes, mutations)
+    values = X.to_numpy(np.float32)
+    values -= values.mean(axis=0)
+    values /= np.sqrt(np.einsum("ij,ij", values, values, dtype=float) / (len(X) - 1)) or 1
+    for subtype in progress(markers["subtype"].unique(), "Markers"):
+        rows = markers["subtype"] == subtype
+        rankings = _rankings(values, labels == subtype, random_state, n_jobs)
+        chosen = rankings[:, X.columns.get_indexer(markers["gene"][rows])] <= n_markers
+        markers.loc[rows, "selection_frequency"] = chosen.mean(axis=0)
+    return markers
+
+
+def differing_genes(subtypes: pd.Series, mutations: pd.DataFrame) -> pd.DataFrame:
+    """Every marker, the best of each subtype first: by the likelihood ratio of its two frequencies against one.
+
+    A gene must pass Fisher's test at a false discovery rate of 5%. That only screens out small counts.
+    """
+    labels, X = _recurrent(subtypes, mutations)
+    burden = mutations.loc[X.index].sum(axis=1).to_numpy()
+    mutated, n = X.to_numpy(bool), len(X)
+    carriers, tables = mutated.sum(axis=0), []
+    for subtype in np.unique(labels):
         own = labels == subtype
-        rankings = _rankings(values, own, random_state, n_jobs)
-        best = np.argsort(rank_by(rankings.sum(axis=0)))[:n_markers]
-        genes = candidates[best]
+        size, inside = own.sum(), mutated[own].sum(axis=0)
+        passed = _screened(inside, carriers, size, n) & (1 < size < n - 1)
+        inside, outside = inside[passed], carriers[passed] - inside[passed]
+        higher = inside / size > outside / (n - size)
+        calls = mutated[:, passed]
+        expected, excess = Expectation(calls, burden[:, None] - calls).among(own)
         table = {
             "subtype": subtype,
-            "gene": genes,
-            "rank": np.arange(1, len(best) + 1),
-            "selection_frequency": (rankings[:, best] <= n_markers).mean(axis=0),
-            "direction": np.where(values[:, best][own].mean(axis=0) > 0, "higher", "lower"),
-            "mutated_in_subtype": X.loc[own, genes].mean().to_numpy(),
-            "mutated_in_others": X.loc[~own, genes].mean().to_numpy(),
+            "gene": X.columns[passed],
+            "direction": np.where(higher, "higher", "lower"),
+            "mutated": inside,
+            "patients": size,
+            "mutated_in_subtype": inside / size,
+            "others_mutated": outside,
+            "others": n - size,
+            "mutated_in_others": outside / (n - size),
+            "expected": expected.round(1),
+            "beyond_burden": excess == np.where(higher, 1, -1),
         }
-        tables.append(pd.DataFrame(table))
+        ratio = _fit(inside, size) + _fit(outside, n - size) - _fit(inside + outside, n)
+        tables.append(pd.DataFrame(table).iloc[np.lexsort((-ratio.round(9), ~table["beyond_burden"]))])
     return pd.concat(tables, ignore_index=True)
 
 
-def _profiles(space: NetworkSpace | PlainSpace | None, X: pd.DataFrame) -> tuple[pd.Index, np.ndarray]:
-    """The genes that compete, and their profiles, centred and scaled together to a total variance of 1."""
-    carriers = X.sum()
-    common = carriers.index[carriers >= min(2, carriers.max())].sort_values()
-    if isinstance(space, NetworkSpace):
-        genes, values = _smoothed(space, X, common)
-    else:
-        genes, values = common, binary(X[common]).astype(np.float32)
-    values -= values.mean(axis=0, dtype=float)
-    values /= np.sqrt(np.einsum("ij,ij", values, values, dtype=float) / (len(X) - 1))
-    return genes, values
+def _recurrent(subtypes: pd.Series, mutations: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
+    """The placed patients' labels, and their mutations in genes that two or more have, in canonical order."""
+    subtypes = placed(subtypes, mutations.index).sort_index()
+    if subtypes.nunique() < 2:
+        raise InputError("Markers need two or more subtypes.")
+    X = mutations.loc[subtypes.index]
+    return subtypes.to_numpy(), X[X.columns[binary(X).sum(axis=0) >= 2].sort_values()]
 
 
-def _smoothed(space: NetworkSpace, X: pd.DataFrame, common: pd.Index) -> tuple[pd.Index, np.ndarray]:
-    inside = pd.Index(space.network.genes).isin(common)
-    outside = np.setdiff1d(space.drivers, space.network.genes)
-    outside = outside[pd.Index(outside).isin(common)]
-    profiles, in_network = replace(space, drivers=outside).embed(X)
-    wanted = np.flatnonzero([*inside, *[True] * len(outside)])
-    values = np.zeros((len(X), len(wanted)), np.float32)  # Other labels may cover patients whom NBS cannot.
-    values[in_network] = profiles[:, wanted]
-    values[:, inside.sum() :] *= space.reference[-1]
-    return pd.Index([*space.network.genes[inside].tolist(), *outside.tolist()]), values
+def _screened(inside: np.ndarray, carriers: np.ndarray, size: int, n: int) -> np.ndarray:
+    pairs, genes = np.unique(np.stack([inside, carriers]), axis=1, return_inverse=True)
+    tails = hypergeom.cdf(pairs[0], n, pairs[1], size), hypergeom.sf(pairs[0] - 1, n, pairs[1], size)
+    return false_discovery_control(np.minimum(2 * np.minimum(*tails), 1)[genes]) <= _SCREEN
+
+
+def _fit(mutated: np.ndarray, n: int) -> np.ndarray:
+    """The binomial log likelihood at its maximum."""
+    return xlogy(mutated, mutated / n) + xlogy(n - mutated, 1 - mutated / n)
 
 
 def _rankings(values: np.ndarray, own: np.ndarray, seed: int, n_jobs: int | None) -> np.ndarray:

@@ -12,19 +12,25 @@ def generator_methods(generator: Any, n_candidates: int) -> str:
     return f"{n_candidates:,} candidate profiles came from {_described(generator)}, without outcomes."
 
 
-def subtyping_methods(model: Any) -> str:
-    return f"Subtypes came from {_described(model)}."
+def subtyping_methods(model: Any, *others: Any) -> str:
+    """``others`` are the methods that the ``model`` was compared with."""
+    compared = [f"For comparison, they also came from {_described(other)}." for other in others]
+    return " ".join([f"Subtypes came from {_described(model)}.", *compared])
 
 
 def evaluation_methods(validation: Validation | None) -> str:
-    markers = "Markers came from ensemble SVM-RFE (Abeel et al. 2010), each subtype against the rest."
+    markers = (
+        "Markers are genes mutated more or less often in a subtype than in the rest, with their selection "
+        "frequency under ensemble SVM-RFE (Abeel et al. 2010). They describe the subtypes, and have no p-value."
+    )
     if validation is None:
         return markers
     return (
         f"The whole procedure, any generator included, was cross-validated in {len(validation.folds)} folds (Simon "
-        "et al. 2011). The p-value compares the log-rank statistic of the pooled held-out subtypes with "
-        f"{len(validation.null)} repeats under permuted outcomes. Concordance counts pairs within a fold, "
-        f"and its interval takes the fitted models as given. {markers}"
+        "et al. 2011). The p-value compares the log-rank statistic of the pooled held-out subtypes, in order of "
+        f"training risk, with {len(validation.null)} repeats under permuted outcomes. Concordance counts pairs "
+        "within a fold, and its interval takes the fitted models as given. Reproducibility is the mean agreement "
+        f"between two folds' models on the whole cohort. {markers}"
     )
 
 

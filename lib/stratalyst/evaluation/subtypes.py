@@ -9,29 +9,36 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.extmath import randomized_svd
 
 from stratalyst.errors import InputError, only_in_old_notebooks
+from stratalyst.evaluation.reproducibility import named_after
 from stratalyst.subtyping.assignment import frozen
-from stratalyst.subtyping.refit import matching
-from stratalyst.survival.outcomes import placed
+from stratalyst.survival.outcomes import by_id, placed
 
 __getattr__ = only_in_old_notebooks("number_by_risk")
 
 
-def subtype_table(model: Any, mutations: pd.DataFrame | None = None) -> pd.DataFrame:
-    """A fitted model's subtypes by patient. With the training ``mutations``, also confidence and flags.
+def subtype_table(model: Any, *others: Any) -> pd.DataFrame:
+    """A fitted model's ``subtype`` by patient, and a column for each method among it and the ``others``.
 
-    ``nbs_subtype`` is the clusterer's own result, without outcomes, and ``baseline_subtype`` is catalysis
-    without catalysts. Each of their clusters takes the number of the subtype that it best overlaps.
+    These are ``guided_subtype``; ``catalysis_subtype``, with ``baseline_subtype`` for catalysis without catalysts;
+    and ``nbs_subtype`` for the clusterer on its own. A cluster takes the number of the subtype that it best overlaps.
     """
-    assigner, table = frozen(model), model.subtypes_.to_frame()
-    others = {
-        "nbs_subtype": getattr(model, "clusterer_", model).labels_,
-        "baseline_subtype": getattr(model, "baseline_labels_", model.labels_),
-    }
-    for name, labels in others.items():
-        table[name] = assigner.subtypes[matching(labels, model.labels_)[labels]]
-    if mutations is None:
-        return table
-    return table.join(assigner.assign(mutations)[["confidence", "flag"]])
+    frozen(model)
+    table = model.subtypes_.to_frame()
+    for method in reversed([model, *others]):
+        own = renumbered(method.subtypes_, table["subtype"])
+        if hasattr(method, "catalysts_"):
+            baseline = pd.Series(method.assigner_.subtypes[method.baseline_labels_], method.subtypes_.index)
+            table["nbs_subtype"] = renumbered(method.without_outcomes_.subtypes_, own)
+            table["baseline_subtype"], table["catalysis_subtype"] = renumbered(baseline, own), own
+        else:
+            table["guided_subtype" if hasattr(method, "risk") else "nbs_subtype"] = own
+    return table
+
+
+def renumbered(subtypes: pd.Series, like: pd.Series) -> pd.Series:
+    """For the patients of ``like``, the ``subtypes`` under the numbers of those that they best overlap there."""
+    labels = by_id(subtypes, like.index).fillna(0).to_numpy(int).clip(0) - 1
+    return pd.Series(named_after(labels[None], like.to_numpy())[0], like.index, name=subtypes.name)
 
 
 def contingency(rows: pd.Series, columns: pd.Series) -> pd.DataFrame:
@@ -80,11 +87,14 @@ def consensus_map(consensus: pd.DataFrame, subtypes: pd.Series, size: int = 150)
     return table.round(3).set_axis(names[labels[middles]].rename("subtype"))
 
 
-def catalysis_map(model: Any, mutations: pd.DataFrame, candidates: pd.DataFrame) -> pd.DataFrame:
+def catalysis_map(
+    model: Any, mutations: pd.DataFrame, candidates: pd.DataFrame, like: Any = None
+) -> pd.DataFrame:
     """Patients and candidates on the first two principal components of the patients' profiles.
 
     The columns are ``x``, ``y`` and ``kind``: patient, candidate or catalyst. A patient also has a ``subtype``,
     and has ``moved`` if that is not the baseline's. Two axes show little of a profile, so this only illustrates.
+    Subtypes are numbered after those of the fitted model ``like``, if one is given.
     """
     space = frozen(model).space
     if not hasattr(model, "catalysts_"):
@@ -94,11 +104,11 @@ def catalysis_map(model: Any, mutations: pd.DataFrame, candidates: pd.DataFrame)
     patients, is_placed = space.embed(mutations)
     centre = patients.mean(axis=0)
     axes = randomized_svd(patients - centre, 2, random_state=0)[2].T
-    subtypes = subtype_table(model).loc[mutations.index[is_placed]]
+    subtypes = subtype_table(model if like is None else like, model).loc[mutations.index[is_placed]]
     real = pd.DataFrame((patients - centre) @ axes, columns=["x", "y"]).assign(
         kind="patient",
-        subtype=subtypes["subtype"].to_numpy(),
-        moved=(subtypes["subtype"] != subtypes["baseline_subtype"]).to_numpy(),
+        subtype=subtypes["catalysis_subtype"].to_numpy(),
+        moved=(subtypes["catalysis_subtype"] != subtypes["baseline_subtype"]).to_numpy(),
     )
     points, is_usable = space.embed(candidates)
     is_catalyst = candidates.index[is_usable].isin(model.catalysts_.index)

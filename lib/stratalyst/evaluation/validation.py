@@ -1,7 +1,9 @@
 """Held-out validation of the whole procedure (Simon et al. 2011)."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -9,77 +11,140 @@ from sklearn.base import clone
 
 from stratalyst import defaults
 from stratalyst.errors import InputError
-from stratalyst.evaluation.folds import Fold, deal_folds, held_out_subtypes, pool
+from stratalyst.evaluation import permutation
+from stratalyst.evaluation.copies import find_copies
+from stratalyst.evaluation.folds import Fold, deal_folds, risk_groups, risk_scores
+from stratalyst.evaluation.reproducibility import mean_overlaps, mean_rand_index, named_after
 from stratalyst.parallel import parallel_map
 from stratalyst.subtyping.frames import canonical, seed_from
-from stratalyst.subtyping.method import method_names, seeded
+from stratalyst.subtyping.method import method_name, seeded
 from stratalyst.survival.concordance import Estimate, concordance
-from stratalyst.survival.logrank import TIE, chi_square
+from stratalyst.survival.logrank import risk_ranks
 from stratalyst.survival.outcomes import Outcomes, by_id
 from stratalyst.survival.scm import average_scm
-
-ENOUGH = 20
-"""Permutations stop once this many have done as well as the real outcomes (Besag and Clifford 1991)."""
 
 
 @dataclass
 class Validation:
     """How subtypes fare on patients whom no fitted part has seen."""
 
-    model: Any = field(repr=False)
-    """The unfitted estimator that was validated."""
-    held_out: pd.DataFrame = field(repr=False)
-    """By patient, in order of id: ``fold``; ``subtype``, and ``nbs_subtype`` from the clusterer without
-    outcomes (1 has the lowest training risk, and −1 is not placed); the supervised ``risk_score``, if the
-    method has one; ``time`` and ``event``."""
-    null: np.ndarray = field(repr=False)
-    """The statistic under each permutation that was run."""
+    estimators: dict[str, Any] = field(repr=False)
+    """By name, unfitted: the method that was tested, and then those that it was compared with."""
+    rival: str
+    """The name of the clustering without outcomes that the method has to beat. A plain clusterer is its own."""
+    patients: pd.DataFrame = field(repr=False)
+    """In order of id: ``fold``; ``same_as``, which a patient's copies share; ``time`` and ``event``."""
+    labelings: dict[str, np.ndarray] = field(repr=False)
+    """For each estimator, each fold's labels for the whole cohort."""
+    risk_score: np.ndarray | None = field(repr=False)
+    tests: list[tuple[float, np.ndarray]] = field(repr=False)
+    """The subtypes' statistic with its values under permutations, and then the risk score's, if it was tested."""
     folds: list[Fold] = field(repr=False)
+    reference: np.ndarray = field(repr=False)
+    """The subtypes after which each fold's are numbered."""
+    unsteered: bool = False
+    """Whether the method's held-out ``subtype`` is that of its form without outcomes."""
 
     @property
     def method(self) -> str:
-        return method_names(self.model)[0]
+        return next(iter(self.estimators))
 
     @property
-    def rival(self) -> str:
-        return method_names(self.model)[1]
+    def model(self) -> Any:
+        return self.estimators[self.method]
 
-    def estimate(self, column: str) -> Estimate:
-        """A column's held-out concordance, over pairs of placed patients within a fold."""
+    @cached_property
+    def held_out(self) -> pd.DataFrame:
+        """By patient, what the fold that held them out made of them; −1 is not placed.
+
+        ``subtype`` has the number of the whole cohort's subtype that it overlaps best, and ``risk_group`` is
+        the cluster's rank by training risk, which the test and the concordance use. ``nbs_subtype`` and
+        ``nbs_risk_group`` are the rival's. ``risk_score`` is there if any method has one.
+        """
+        table = self.patients[["fold"]].assign(
+            subtype=self.subtypes(self.method),
+            nbs_subtype=self.subtypes(self.rival),
+            risk_group=self.risk_groups(self.labelings[self.method]),
+            nbs_risk_group=self.risk_groups(self.labelings[self.rival]),
+        )
+        if self.risk_score is not None:
+            table["risk_score"] = self.risk_score
+        return table.join(self.patients[["time", "event"]])
+
+    def subtypes(self, name: str) -> pd.Series:
+        """The held-out subtypes of one of the ``estimators``."""
+        own = self._named(name)[self.patients["fold"].to_numpy(), np.arange(len(self.patients))]
+        return pd.Series(own, self.patients.index, name="subtype")
+
+    def risk_groups(self, labelings: np.ndarray) -> np.ndarray:
+        return risk_groups(labelings, self.patients["fold"].to_numpy(), Outcomes.of(self.patients))
+
+    def score(self, risk: np.ndarray) -> Estimate:
+        """A held-out risk's concordance, over pairs within a fold, of the patients whom method and rival place."""
         table = self.held_out
-        scored = table[["time", "event"]].where((table["subtype"] >= 0) & (table["nbs_subtype"] >= 0))
-        return concordance(table[column].to_numpy(), Outcomes.of(scored), table["fold"].to_numpy())
+        scored = table[["time", "event"]].where((table["risk_group"] >= 0) & (table["nbs_risk_group"] >= 0))
+        found = concordance(np.asarray(risk), Outcomes.of(scored), table["fold"].to_numpy())
+        return Estimate(found.value, np.bincount(pd.factorize(self.patients["same_as"])[0], found.influence))
+
+    def estimate(self, name: str) -> Estimate:
+        """The held-out concordance of one of the ``estimators``."""
+        return self.score(self.risk_groups(self.labelings[name]))
 
     @property
     def concordance(self) -> float:
-        return self.estimate("subtype").value
+        return self.estimate(self.method).value
 
     @property
     def baseline_concordance(self) -> float:
         """The rival's concordance, on the same patients."""
-        return self.estimate("nbs_subtype").value
+        return self.estimate(self.rival).value
 
     @property
     def difference(self) -> Estimate:
         """Concordance less the rival's, paired by patient: see ``.value`` and ``.interval``."""
-        return self.estimate("subtype") - self.estimate("nbs_subtype")
+        return self.estimate(self.method) - self.estimate(self.rival)
 
     @property
     def statistic(self) -> float:
-        """The log-rank χ² of the pooled, risk-ordered, held-out subtypes."""
-        return float(chi_square(self.held_out["subtype"].to_numpy(), Outcomes.of(self.held_out))[0])
+        """The log-rank χ² of the pooled held-out risk groups."""
+        return self.tests[0][0]
+
+    @property
+    def null(self) -> np.ndarray:
+        """The statistic under each permutation that was run."""
+        return self.tests[0][1]
 
     @property
     def p_value(self) -> float | None:
         """Of no association between subtypes and survival; None if no permutation was run."""
-        as_extreme = int(np.sum(self.null >= self.statistic - TIE))
-        return (1 + as_extreme) / (1 + len(self.null)) if len(self.null) else None
+        return permutation.p_value(*self.tests[0])
+
+    @property
+    def risk_p_value(self) -> float | None:
+        """Of no association between the method's own risk score and survival; None if that was not tested."""
+        return permutation.p_value(*self.tests[1]) if len(self.tests) > 1 else None
+
+    @property
+    def reproducibility(self) -> float:
+        """The mean adjusted Rand index between the folds' models, each labelling the whole cohort."""
+        return mean_rand_index(self._named(self.method))
+
+    @property
+    def subtype_reproducibility(self) -> pd.Series:
+        """For each subtype, the mean Jaccard index between two folds' versions of it."""
+        return mean_overlaps(self._named(self.method), np.unique(self.reference[self.reference > 0]))
+
+    @property
+    def n_copies(self) -> int:
+        """The ids that repeat another id's patient."""
+        return int(self.patients["same_as"].duplicated().sum())
 
     @property
     def summary(self) -> pd.DataFrame:
-        """Held-out concordance with its 95% interval, and held-out SCM."""
-        columns = {self.method: "subtype", self.rival: "nbs_subtype", "supervised score": "risk_score"}
-        rows = {name: self.estimate(column) for name, column in columns.items() if column in self.held_out}
+        """Held-out concordance with its 95% interval; and for subtypes, reproducibility and held-out SCM."""
+        rows = {name: self.estimate(name) for name in self.estimators}
+        if self.risk_score is not None:
+            rows["risk score"] = self.score(self.risk_score)
         if self.method != self.rival:
             rows[f"{self.method} − {self.rival}"] = self.difference
         table = pd.DataFrame(
@@ -87,10 +152,22 @@ class Validation:
             pd.Index(rows, name="method"),
             ["concordance", "low", "high"],
         )
-        outcomes = Outcomes.of(self.held_out).until(getattr(self.model, "horizon", None))
-        for name in (self.method, self.rival):
-            table.loc[name, "scm"] = average_scm(self.held_out[columns[name]].to_numpy(), outcomes)[0]
+        outcomes = Outcomes.of(self.patients).until(getattr(self.model, "horizon", None))
+        for name, labelings in self.labelings.items():
+            table.loc[name, "scm"] = average_scm(self.risk_groups(labelings), outcomes)[0]
+            table.loc[name, "reproducibility"] = mean_rand_index(labelings)
         return table
+
+    def of_subtypes(self, subtypes: pd.Series, *, unsteered: bool = False) -> Self:
+        """The same validation, numbered after these subtypes, which may be the method's form without outcomes."""
+        reference = by_id(subtypes, self.patients.index).fillna(-1).to_numpy(int)
+        return replace(self, reference=reference, unsteered=unsteered)
+
+    def _named(self, name: str) -> np.ndarray:
+        labelings = self.labelings[name]
+        if self.unsteered and name == self.method:
+            labelings = np.array([fold.labels(fold.prepared.without_outcomes) for fold in self.folds])
+        return named_after(labelings, self.reference)
 
     def __repr__(self) -> str:
         return f"{self.summary.round(3)}\nPermutation p-value: {self.p_value}"
@@ -107,70 +184,103 @@ def validate(
     n_permutations: int = defaults.N_PERMUTATIONS,
     random_state: Any = 0,
     n_jobs: int | None = -1,
+    *,
+    rivals: Iterable[Any] = (),
 ) -> Validation:
     """Cross-validate a subtyping method, and test the whole procedure by permutation (Simon et al. 2011).
 
-    ``model`` is `NBS`, `CatalysisClustering` or a scikit-learn clusterer, fitted or not: each fold fits a
-    fresh copy, generator included, on its training patients. The others are assigned from their mutations,
-    and subtypes are ordered by training risk. For the p-value, all that depends on outcomes is repeated with
-    the outcomes dealt at random to the patients who have one. It tests association with survival; whether
-    catalysis beats its own clusterer is ``.difference``.
+    ``model`` is `GuidedClustering`, `NBS`, `CatalysisClustering` or a scikit-learn clusterer, fitted or not:
+    each fold fits a fresh copy, generator included, on its training patients. The others are assigned from
+    their mutations, and subtypes are ordered by training risk. For the p-value, all that depends on outcomes
+    is repeated with the outcomes dealt at random to the patients who have one. It tests association with
+    survival; whether the method beats NBS, or its own clusterer, is ``.difference``.
+
+    ``rivals`` are further estimators, scored on the same folds and not tested. The first clustering without
+    outcomes that any of these is or builds on is the one to beat, and by default that is NBS.
     """
-    if not hasattr(model, "get_params") or isinstance(model, type) or not isinstance(mutations, pd.DataFrame):
+    methods = [model, *rivals]
+    are_estimators = all(hasattr(own, "get_params") and not isinstance(own, type) for own in methods)
+    if not are_estimators or not isinstance(mutations, pd.DataFrame):
         raise InputError("Validation takes an estimator, and the data as a DataFrame with patient ids.")
     defaults.check_count("n_folds", n_folds)
     defaults.check_count("n_permutations", n_permutations)
     seed, X = seed_from(random_state), canonical(mutations)[0]
-    outcomes, numbers = Outcomes.of(survival, X.index), deal_folds(X.index, n_folds, seed)
-    if len(set(numbers[outcomes.rows[outcomes.event]])) < 2:
+    patients = _patients(X, survival, n_folds, seed)
+    outcomes = patients[["time", "event"]]
+
+    estimators = _named_estimators(methods, seed, n_jobs)
+    held_out = [patients["fold"].to_numpy() == number for number in range(n_folds)]
+    shared = estimators, X, outcomes
+    done = list(parallel_map(_run_fold, held_out, *shared, n_jobs=n_jobs, label="Validation folds"))
+    folds = [fold for fold, _, _ in done]
+    labelings = {name: np.array([labels[name] for _, labels, _ in done]) for name in done[0][1]}
+    scores = [own for _, _, own in done if own is not None]
+
+    builder = _first_with_clusterer(estimators)
+    rival = getattr(estimators[builder], "clusterer", estimators[builder])
+    tests = permutation.null_statistics(folds, outcomes, patients["same_as"], n_permutations, seed, n_jobs)
+    result = Validation(
+        estimators={name: estimators.get(name, rival) for name in labelings},
+        rival=builder if rival is estimators[builder] else method_name(rival),
+        patients=patients,
+        labelings=labelings,
+        risk_score=np.fmax.reduce(scores) if scores else None,
+        tests=tests,
+        folds=folds,
+        reference=_fullest_fold(labelings[method_name(model)], patients),
+    )
+    is_fitted_here = hasattr(model, "subtypes_") and X.index.isin(model.subtypes_.index).all()
+    return result.of_subtypes(model.subtypes_) if is_fitted_here else result
+
+
+def _patients(X: pd.DataFrame, survival: pd.DataFrame, n_folds: int, seed: int) -> pd.DataFrame:
+    outcomes = Outcomes.of(survival, X.index)
+    table = by_id(survival[["time", "event"]], X.index).astype(float).rename_axis("patient")
+    table.insert(0, "same_as", find_copies(X, table).to_numpy())
+    table.insert(0, "fold", deal_folds(pd.Index(table["same_as"]), n_folds, seed))
+    if table["fold"].iloc[outcomes.rows[outcomes.event]].nunique() < 2:
         raise InputError(f"With {outcomes.event.sum()} events, a training fold has none to learn from.")
-    model = clone(model) if getattr(model, "random_state", None) is not None else seeded(model, seed)
-    if n_jobs != -1 and hasattr(model, "n_jobs"):
-        model.set_params(n_jobs=n_jobs)
-    held_out = [numbers == number for number in range(n_folds)]
-    folds = list(parallel_map(Fold.build, held_out, model, X, n_jobs=n_jobs, label="Validation folds"))
-
-    survival = by_id(survival, X.index).rename_axis("patient")
-    table = _held_out_table(folds, survival)
-    table.insert(0, "fold", numbers)
-    result = Validation(model, table, np.empty(0), folds)
-
-    seeds, observed = np.random.SeedSequence([seed, 1]).spawn(n_permutations), result.statistic
-    null: list[float] = []
-    as_extreme = 0
-
-    def undecided() -> bool:
-        return as_extreme < ENOUGH
-
-    for value in parallel_map(
-        _permuted, seeds, folds, survival, n_jobs=n_jobs, label="Permutations", go_on=undecided
-    ):
-        if undecided():
-            null.append(value)
-            as_extreme += value >= observed - TIE
-    result.null = np.array(null)
-    return result
-
-
-def _held_out_table(folds: list[Fold], survival: pd.DataFrame) -> pd.DataFrame:
-    chosen = [(fold, fold.choose(survival)) for fold in folds]
-    table = pd.DataFrame(index=survival.index)
-    table["subtype"] = pool(folds, [fold.assign(choice, survival) for fold, choice in chosen])
-    table["nbs_subtype"] = pool(folds, [fold.assign(fold.prepared.rival.choice, survival) for fold in folds])
-    if all(choice.risk_weights is not None for _, choice in chosen):
-        table["risk_score"] = pool(
-            folds, [fold.points @ choice.risk_weights for fold, choice in chosen], np.nan
-        )
-    table[["time", "event"]] = survival[["time", "event"]].astype(float)
     return table
 
 
-def _permuted(seed: np.random.SeedSequence, folds: list[Fold], survival: pd.DataFrame) -> float:
-    known, donors = np.sort(Outcomes.of(survival).rows), np.arange(len(survival))
-    donors[known] = np.random.default_rng(seed).permutation(known)
-    dealt = survival.iloc[donors].set_axis(survival.index)
-    try:
-        subtypes = held_out_subtypes(folds, dealt)
-    except InputError:  # All events fell in one fold. Counting that as extreme errs on the safe side.
-        return np.inf
-    return float(chi_square(subtypes, Outcomes.of(dealt))[0])
+def _named_estimators(methods: list[Any], seed: int, n_jobs: int | None) -> dict[str, Any]:
+    """Seeded copies by name, with the first one's own rival if none of them has a clustering without outcomes."""
+    if all(hasattr(method, "rival") for method in methods):
+        methods = [*methods, methods[0].rival()]
+    estimators: dict[str, Any] = {}
+    for method in methods:
+        own = clone(method) if getattr(method, "random_state", None) is not None else seeded(method, seed)
+        if n_jobs != -1 and hasattr(own, "n_jobs"):
+            own.set_params(n_jobs=n_jobs)
+        name = method_name(own)
+        estimators[f"{name} {len(estimators) + 1}" if name in estimators else name] = own
+    return estimators
+
+
+def _first_with_clusterer(estimators: Mapping[str, Any]) -> str:
+    return next(name for name, estimator in estimators.items() if not hasattr(estimator, "rival"))
+
+
+def _run_fold(
+    held_out: np.ndarray, estimators: Mapping[str, Any], X: pd.DataFrame, survival: pd.DataFrame
+) -> tuple[Fold, dict[str, np.ndarray], np.ndarray | None]:
+    """The first estimator's fold, which alone is kept; each one's labels; and the first risk score."""
+    kept, labels, scores = None, {}, None
+    for name, estimator in estimators.items():
+        fold = Fold.build(held_out, estimator, X)
+        choice = fold.choose(survival)
+        kept, labels[name] = kept or fold, fold.labels(choice)
+        if name == _first_with_clusterer(estimators) and hasattr(estimator, "clusterer"):
+            labels[method_name(estimator.clusterer)] = fold.labels(fold.prepared.without_outcomes)
+        if scores is None and hasattr(estimator, "risk"):
+            scores = risk_scores([fold], [choice])
+    assert kept
+    return kept, labels, scores
+
+
+def _fullest_fold(labelings: np.ndarray, patients: pd.DataFrame) -> np.ndarray:
+    """With no fit of the whole cohort: the labels of a fold that filled most subtypes, numbered by training risk."""
+    number = int(labelings.max(axis=1).argmax())
+    labels = labelings[number]
+    training = (patients["fold"].to_numpy() != number) & (labels >= 0)
+    return risk_ranks(labels[training], Outcomes.of(patients).among(training), labels.max() + 1)[labels]

@@ -62,19 +62,18 @@ def candidates(points: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 def screening(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Stage 2: the candidates in order of what they were judged by, from a model's ``screening_``.
+    """Stage 2: the candidates in order of what each adds to the metric, from a model's ``screening_``.
 
     A candidate that shrinks a subtype too far, or has no gene in the network, has no value to draw.
     """
-    ax, measure = axes_or_new(ax), table.columns[0]
-    ranked = table[np.isfinite(table[measure])].sort_values(measure, ascending=False, kind="stable")
+    ax = axes_or_new(ax)
+    ranked = table[np.isfinite(table["gain"])].sort_values("gain", ascending=False, kind="stable")
     ranked = ranked.set_axis(pd.RangeIndex(1, len(ranked) + 1, name="rank"))
     kept = ranked[ranked["catalyst"]]
     ax.axhline(0, color=GREY, linewidth=0.5)
-    ax.plot(ranked.index, ranked[measure], ".", color="#BBBBBB", label=f"candidates ({len(ranked):,})")
-    ax.scatter(kept.index, kept[measure], 10, label=f"catalysts ({len(kept):,})", **_CATALYST)
-    label = "Gain, added alone" if measure == "gain" else "Risk score"
-    ax.set(xlabel="Candidates, by rank", ylabel=f"{label} (in-sample)")
+    ax.plot(ranked.index, ranked["gain"], ".", color="#BBBBBB", label=f"candidates ({len(ranked):,})")
+    ax.scatter(kept.index, kept["gain"], 10, label=f"catalysts ({len(kept):,})", **_CATALYST)
+    ax.set(xlabel="Candidates, by rank", ylabel="Gain, added alone (in-sample)")
     ax.legend(ncols=2, **_ABOVE)
     return finished(ax, ranked)
 

@@ -110,7 +110,7 @@ def scm_bars(scores: pd.DataFrame, *, ax: Axes | None = None, title: str = "") -
 
 
 def concordance(result: Validation | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Held-out concordance with 95% intervals, of a validation's methods or of `compare_controls`' table."""
+    """Held-out concordance with 95% intervals, of a validation's methods or of a table that compares more."""
     if isinstance(result, Validation):
         summary = result.summary
         result = summary.drop(f"{result.method} − {result.rival}", errors="ignore").reset_index()

@@ -14,18 +14,16 @@ from stratalyst.data.load import load_new_patients
 from stratalyst.data.spec import DataSpec
 from stratalyst.errors import InputError
 from stratalyst.storage.files import DAMAGED, checksum, read_arrays, read_json, write_arrays, write_json
-from stratalyst.subtyping.assignment import (
-    Assigner,
-    NetworkSpace,
-    PlainSpace,
-    Rule,
-    frozen,
-    unchanged_numbers,
-)
+from stratalyst.subtyping.assignment import Assigner, Findings, Rule, frozen, unchanged_numbers
 from stratalyst.subtyping.network import GeneNetwork
+from stratalyst.subtyping.spaces import DriverSpace, NetworkSpace, PlainSpace, Space
 
 FORMAT = 2
 _READING = ("variant_classes", "gene_aliases", "panel")
+_FINDINGS_OF_FORMAT_1 = {
+    "evidence": "not recorded",
+    "verdict": "This model comes from stratalyst 0.1, which stored no verdict. Read the one in its run's report.",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,9 +33,7 @@ class SavedModel(Assigner):
     @property
     def genes(self) -> list[str]:
         """The names under which the model knows genes."""
-        space = self.space
-        known = space.columns if isinstance(space, PlainSpace) else [*space.network.genes, *space.drivers]
-        return sorted({*map(str, known), *(self.reading.get("panel") or ())})
+        return sorted({*map(str, self.space.genes), *(self.reading.get("panel") or ())})
 
     def read_patients(self, **data: Any) -> MutationCohort:
         """New patients from ``mutations=`` and any other keys of `load_cohort`, under the model's gene names.
@@ -55,7 +51,7 @@ class SavedModel(Assigner):
 
 
 def save_model(model: Any, folder: str | Path, *, panel: list[str] | None = None) -> None:
-    """Save a fitted `NBS` or `CatalysisClustering`, with the variant classes and genes of its cohort.
+    """Save a fitted estimator, or what `deliver` gives, with the variant classes and genes of its cohort.
 
     New patients are held to the genes of ``panel``, which by default is the cohort's ``genes`` list. No patient's
     profile is stored, except where a clusterer has no centres and new points take the nearest one's label.
@@ -67,10 +63,20 @@ def save_model(model: Any, folder: str | Path, *, panel: list[str] | None = None
     if isinstance(space, NetworkSpace):
         facts |= {"space": "network", "alpha": space.alpha}
         arrays |= {**vars(space.network), "reference": space.reference, "drivers": space.drivers}
+    elif isinstance(space, DriverSpace):
+        facts |= {"space": "drivers", "alpha": space.alpha}
+        arrays |= {
+            **vars(space.network),
+            "drivers": space.drivers,
+            "centre": space.centre,
+            "axes": space.axes,
+        }
     else:
         facts |= {"space": "plain", "absent_is_zero": space.absent_is_zero}
         arrays |= {"columns": space.columns}
-    facts |= {key: assigner.reading.get(key) for key in _READING}
+    if assigner.risk_weights is not None:
+        arrays["risk_weights"] = assigner.risk_weights
+    facts |= {key: assigner.reading.get(key) for key in _READING} | {"findings": vars(assigner.findings)}
     if panel is not None:
         facts["panel"] = list(panel)
     write_arrays(folder / "arrays.npz", arrays)
@@ -96,10 +102,11 @@ def load_model(folder: str | Path) -> SavedModel:
         rule = Rule(held["weights"], held["offsets"], held["labels"])
         if facts["format"] == 1:
             held["subtypes"] = unchanged_numbers(rule)
-            facts |= _reading_of_format_1(folder)
+            facts |= _reading_of_format_1(folder) | {"findings": _FINDINGS_OF_FORMAT_1}
         reading = {key: facts.get(key) for key in _READING}
         space, burden = _space(facts, held), held["training_burden"]
-        return SavedModel(space, rule, facts["temperature"], burden, held["subtypes"], reading)
+        parts = space, rule, facts["temperature"], burden, held["subtypes"], reading
+        return SavedModel(*parts, held.get("risk_weights"), Findings(**facts["findings"]))
     except InputError:
         raise
     except (*DAMAGED, TypeError) as error:
@@ -108,10 +115,13 @@ def load_model(folder: str | Path) -> SavedModel:
         ) from error
 
 
-def _space(facts: dict[str, Any], held: dict[str, Any]) -> NetworkSpace | PlainSpace:
-    if facts["space"] != "network":
+def _space(facts: dict[str, Any], held: dict[str, Any]) -> Space:
+    if facts["space"] == "plain":
         return PlainSpace(held["columns"], facts["absent_is_zero"])
     network = GeneNetwork(held["genes"], held["edges"])
+    if facts["space"] == "drivers":
+        parts = held["drivers"], held["centre"], held["axes"], held["training_burden"]
+        return DriverSpace(network, facts["alpha"], *parts)
     return NetworkSpace(network, facts["alpha"], held["reference"], held["drivers"], held["training_burden"])
 
 

@@ -7,70 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, ndtri
+from scipy.special import log_softmax
 
 from stratalyst.errors import InputError
-from stratalyst.subtyping.frames import binary, on_genes
-from stratalyst.subtyping.network import GeneNetwork
-from stratalyst.subtyping.propagation import smooth
+from stratalyst.subtyping.frames import binary
+from stratalyst.subtyping.reasons import reasons
+from stratalyst.subtyping.spaces import DriverSpace, Space
 
 MAX_BURDEN_RATIO = 4
 _BLOCK = 1024
-
-
-@dataclass(frozen=True, eq=False)
-class NetworkSpace:
-    """Smoothed profiles, normalised to the training patients' quantiles.
-
-    With ``drivers``, a profile goes on with those genes as they are, and ends with the patient's burden as
-    a normal score among the training patients' sorted ``burden``.
-    """
-
-    network: GeneNetwork
-    alpha: float
-    reference: np.ndarray
-    drivers: np.ndarray = field(default_factory=lambda: np.array([], str))
-    burden: np.ndarray = field(default_factory=lambda: np.arange(0))
-
-    def embed(self, mutations: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """The profiles of the patients who have a mutated gene in the network, and who those are."""
-        matrix = on_genes(mutations, self.network.genes)
-        placed = np.diff(matrix.indptr) > 0
-        profiles = smooth(matrix[placed], self.network.kernel(self.alpha), self.reference)[0]
-        if len(self.drivers):
-            burden = binary(mutations).sum(axis=1)[placed]
-            rank = (
-                np.searchsorted(self.burden, burden) + np.searchsorted(self.burden, burden, "right") + 1
-            ) / 2
-            extra = (
-                on_genes(mutations, self.drivers)[placed].toarray(),
-                ndtri(rank / (len(self.burden) + 1))[:, None],
-            )
-            profiles = np.hstack([profiles, *extra], dtype=np.float32)
-        return profiles, placed
-
-
-@dataclass(frozen=True, eq=False)
-class PlainSpace:
-    """The data's own columns. ``columns`` is empty if the training data had no names."""
-
-    columns: np.ndarray
-    absent_is_zero: bool
-    """For mutations: a file lists only the genes that are mutated in it."""
-
-    def embed(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        if len(self.columns) and isinstance(X, pd.DataFrame):
-            X = X.rename(columns=str)
-            missing = sorted(set(self.columns) - set(X.columns))
-            if missing and not (self.absent_is_zero and len(missing) < len(self.columns)):
-                raise InputError(
-                    f"{len(missing)} of the training columns are missing, such as {missing[0]!r}."
-                )
-            X = X.reindex(columns=self.columns, fill_value=0)
-        values = np.asarray(X, dtype=float, order="C")
-        if not np.isfinite(values).all():
-            raise InputError("The data holds missing or infinite values.")
-        return values, np.ones(len(values), bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +42,11 @@ class Rule:
     def by_label(self, closeness: np.ndarray) -> np.ndarray:
         """Closeness to each label's closest prototype, labels in increasing order."""
         return np.column_stack([closeness[:, self.labels == j].max(axis=1) for j in np.unique(self.labels)])
+
+    def directions(self) -> pd.DataFrame:
+        """A column for each label: the way from the other labels' prototypes toward its own."""
+        means = pd.DataFrame(self.weights).groupby(self.labels).mean()
+        return (means - means.mean()).T
 
     def temperature(self, closeness: np.ndarray, labels: np.ndarray) -> float:
         """The scale at which a softmax of training patients' ``closeness`` best predicts their labels.
@@ -143,11 +93,21 @@ def reading_of(X: Any) -> dict[str, Any]:
     return reading
 
 
+@dataclass(frozen=True)
+class Findings:
+    """What is known of a model's subtypes. `deliver` fills it in."""
+
+    evidence: str = "unvalidated"
+    verdict: str = "This model is unvalidated: nothing shows that its subtypes recur, or differ in survival."
+    names: list[str] = field(default_factory=list)
+    """Of subtypes 1, 2 and so on."""
+
+
 @dataclass(frozen=True, eq=False)
 class Assigner:
     """Gives each patient a subtype from that patient's data alone."""
 
-    space: NetworkSpace | PlainSpace
+    space: Space
     rule: Rule
     temperature: float
     burden: np.ndarray
@@ -156,6 +116,9 @@ class Assigner:
     """The subtype of each of the rule's labels, and last −1, so that the label −1 stays as it is."""
     reading: dict[str, Any]
     """The training cohort's ``variant_classes`` and ``gene_aliases``, and the ``panel`` that it was held to."""
+    risk_weights: np.ndarray | None = None
+    """The risk score, if there is one: a weight for each of the space's features, and last a constant."""
+    findings: Findings = field(default_factory=Findings)
 
     def assign(self, X: Any, *, check_burden: bool = True) -> pd.DataFrame:
         """For each row: ``subtype`` (as ``predict`` gives it; −1 if not placed), ``confidence`` and a ``flag``.
@@ -163,15 +126,48 @@ class Assigner:
         A run's model predicts the subtypes of the run's tables. An estimator predicts labels that count from
         0, so there ``reported_subtype`` adds the number that ``subtypes_`` and its figures give that cluster.
 
+        Then come the subtype's ``name``, the ``reason`` for it and the ``risk`` score, where the model has them,
+        and the ``evidence`` that validation gave.
+
         Confidence estimates the chance that the patient belongs to this subtype and not to another. It
         is no prognosis. A cohort whose mutation burden shows another assay than the training cohort's is
         refused unless ``check_burden`` is false; a single patient with an unusual burden is flagged.
         """
-        labels, confidence, flags = self._place(X, check_burden)
-        table = {"subtype": labels, "confidence": confidence, "flag": flags}
+        return self.explain(X, None, check_burden=check_burden)
+
+    def explain(self, X: Any, given: np.ndarray | None, *, check_burden: bool = False) -> pd.DataFrame:
+        """`assign`'s table. The training patients' labels are ``given``, since a consensus may differ from the rule."""
+        labels, chances, flags = self._place(X, check_burden)
+        labels, names = labels if given is None else given, np.unique(self.rule.labels)
+        is_own = labels[:, None] == names
+        confidence = np.where(chances.any(axis=1), (chances * is_own).sum(axis=1), np.nan)
+        table: dict[str, Any] = {"subtype": labels, "confidence": confidence.round(4), "flag": flags}
         if not np.array_equal(self.subtypes, unchanged_numbers(self.rule)):
             table["reported_subtype"] = self.subtypes[labels]
+        if self.findings.names:
+            table["name"] = np.array(["", *self.findings.names])[np.maximum(self.subtypes[labels], 0)]
+        if len(self.burden) and isinstance(X, pd.DataFrame):
+            runners_up = names[np.where(is_own, -1, chances).argmax(axis=1)]
+            table["reason"] = reasons(
+                self.space, self.rule.directions(), self.on_panel(X), labels, runners_up
+            )
+        if self.risk_weights is not None:
+            table["risk"] = self.risk(X, check_burden=False).to_numpy().round(4)
+        table["evidence"] = self.findings.evidence
         return pd.DataFrame(table, index=X.index if isinstance(X, pd.DataFrame) else None)
+
+    def risk(self, X: pd.DataFrame, *, check_burden: bool = True) -> pd.Series:
+        """Each patient's log hazard ratio against the average training patient. Higher is worse."""
+        if self.risk_weights is None or not isinstance(self.space, DriverSpace):
+            raise InputError(
+                "This model has no risk score. One comes from GuidedClustering fitted with survival, and a run "
+                "keeps it only if it holds on held-out patients."
+            )
+        X = self.on_panel(X)
+        if check_burden:
+            self._refuse_other_assay(binary(X).sum(axis=1))
+        score = self.space.embed_all(X)[0] @ self.risk_weights[:-1] + self.risk_weights[-1]
+        return pd.Series(score, X.index.rename("patient"), name="risk")
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's label, as the estimator's own ``predict`` gives it."""
@@ -188,6 +184,7 @@ class Assigner:
         return X.loc[:, X.columns.isin(panel)] if panel and isinstance(X, pd.DataFrame) else X
 
     def _place(self, X: Any, check_burden: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's label, its chance of belonging to each label, and its flag."""
         X = self.on_panel(X)
         flags = np.full(len(X), "", dtype=object)
         if len(self.burden) and len(X):
@@ -204,15 +201,17 @@ class Assigner:
                 f"The model was fitted to {self.rule.weights.shape[1]} columns, not {points.shape[1]}."
             )
         scores = self.rule.by_label(self.rule.closeness(points))
-        labels, confidence = np.full(len(X), -1), np.full(len(X), np.nan)
+        labels, chances = np.full(len(X), -1), np.zeros((len(X), scores.shape[1]))
         labels[placed] = np.unique(self.rule.labels)[scores.argmax(axis=1)]
         if placed.any():
-            confidence[placed] = np.exp(log_softmax(scores / self.temperature, axis=1).max(axis=1)).round(4)
-        return labels, confidence, flags
+            chances[placed] = np.exp(log_softmax(scores / self.temperature, axis=1))
+        return labels, chances, flags
 
     def _refuse_other_assay(self, burden: np.ndarray) -> None:
+        if len(burden) < 5:
+            return
         new, trained = np.median(burden), np.median(self.burden)
-        if trained / MAX_BURDEN_RATIO <= new <= trained * MAX_BURDEN_RATIO or len(burden) < 5:
+        if trained / MAX_BURDEN_RATIO <= new <= trained * MAX_BURDEN_RATIO:
             return
         from scipy.stats import mannwhitneyu  # Slow to import, and seldom needed.
 
@@ -230,5 +229,5 @@ def frozen(model: Any) -> Assigner:
     """The frozen model of a fitted estimator, or a loaded model as it is."""
     assigner = getattr(model, "assigner_", model)
     if not isinstance(assigner, Assigner):
-        raise InputError("This needs a fitted NBS or CatalysisClustering, or a model from st.load_model.")
+        raise InputError("This needs a fitted estimator of ours, or a model from st.load_model.")
     return assigner

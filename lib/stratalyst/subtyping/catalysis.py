@@ -13,12 +13,11 @@ from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
 from stratalyst.subtyping.anchored import TOLERANCE
-from stratalyst.subtyping.assignment import Assigner, NetworkSpace, PlainSpace, reading_of
 from stratalyst.subtyping.frames import canonical, seed_from
-from stratalyst.subtyping.guided import N_COMPONENTS, N_DRIVERS, GuidedSearch
-from stratalyst.subtyping.method import Clustering, by_patient, prepare, seeded, subtype_numbers
-from stratalyst.subtyping.metrics import Metric, outcomes_for, scorer
+from stratalyst.subtyping.method import Choice, Clustering, freeze, in_row_order, prepare, seeded
+from stratalyst.subtyping.metrics import Metric, Scorer, scorer
 from stratalyst.subtyping.screening import Catalysed, Screening
+from stratalyst.subtyping.spaces import Space
 from stratalyst.subtyping.wgan import WGAN
 
 
@@ -32,12 +31,10 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
     ----------
     clusterer : `NBS` or any scikit-learn clusterer.
     generator : anything with ``fit(X)`` and ``sample(n)``; by default `WGAN`.
-    metric : how catalysts are chosen. ``"scm"``, ``"logrank"`` or any ``metric(labels, y)``, higher being
-        better, is the paper's screening: a catalyst is a candidate that raises the metric when added alone.
-        ``"risk"`` chooses them by a risk score, needs NBS, and does better on new patients. ``"auto"`` is
-        ``"risk"`` for NBS and ``"scm"`` otherwise.
+    metric : ``"scm"``, ``"logrank"`` or any ``metric(labels, y)``, higher being better. A catalyst is a
+        candidate that raises it when added alone.
     n_candidates : points drawn from the generator.
-    size_floor : in screening, the share of its baseline size that every cluster must keep.
+    size_floor : the share of its baseline size that every cluster must keep.
     horizon : follow-up beyond this many days is not used to choose catalysts.
     random_state : seeds the clusterer and the generator, unless they have seeds of their own.
 
@@ -47,10 +44,11 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
     labels_ : the same clusters as an array in row order, counted from 0 and numbered like the baseline's.
     baseline_labels_ : the same procedure with no catalysts. For NBS this is near the consensus, not equal.
     screening_ : for each candidate, whether it became a ``catalyst``, and what decided that: the ``gain`` in
-        the metric when it is added alone (−∞ if it shrinks a cluster too far), or under ``"risk"`` its ``risk``.
+        the metric when it is added alone (−∞ if it shrinks a cluster too far).
     catalysts_ : the candidates that were kept.
     search_ : each set of catalysts tried, with its in-sample score.
     clusterer_ : the clusterer fitted to the real data alone.
+    without_outcomes_ : that clusterer's ``subtypes_`` and ``assigner_``, numbered like these.
     assigner_ : the frozen model behind ``predict``.
     """
 
@@ -60,7 +58,7 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
         self,
         clusterer: Any,
         generator: Any = None,
-        metric: Metric = "auto",
+        metric: Metric = "scm",
         *,
         n_candidates: int = defaults.N_CANDIDATES,
         size_floor: float = defaults.SIZE_FLOOR,
@@ -77,31 +75,25 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    @property
-    def guided(self) -> bool:
-        return self.metric == "risk" or (self.metric == "auto" and hasattr(self.clusterer, "network"))
-
     def fit(self, X: Any, y: Any = None, candidates: Any = None) -> "CatalysisClustering":
         """Cluster ``X`` with catalysts chosen on ``y``, from ``candidates`` or else from the generator.
 
         Frames are matched by id. A row with no outcome is clustered, but not scored.
         """
+        self._check_settings()
         self.objective(y, getattr(X, "index", None), np.arange(len(X)), len(X))  # Bad outcomes fail at once.
         prepared = self.prepare(X, candidates)
         choice = prepared.choose(y)
 
-        self.labels_ = prepared.in_row_order(choice.labels)
-        self.baseline_labels_ = prepared.in_row_order(prepared.search.baseline)
-        numbers = subtype_numbers(self.labels_, choice.rule, X, y)
-        self.subtypes_ = by_patient(numbers[self.labels_], X)
-        self.clusterer_ = prepared.rival.clusterer
-        self.clusterer_.labels_ = prepared.in_row_order(prepared.rival.choice.labels)
+        self.labels_, fit = freeze(prepared, choice, X, y)
+        self.subtypes_, self.assigner_, self.without_outcomes_ = fit
+        self.baseline_labels_ = in_row_order(prepared.search.baseline, prepared.rows, len(X))
+        self.clusterer_ = prepared.clustering.clusterer
+        self.clusterer_.labels_ = in_row_order(prepared.without_outcomes.labels, prepared.rows, len(X))
+        if hasattr(self.clusterer_, "assigner_"):  # NBS is left as if it had been fitted to X and y itself.
+            alone = freeze(prepared, prepared.without_outcomes, X, y)[1]
+            self.clusterer_.subtypes_, self.clusterer_.assigner_ = alone.subtypes_, alone.assigner_
         self._describe_search(prepared, choice, X)
-        with one_blas_thread():
-            temperature = choice.temperature()
-        self.assigner_ = Assigner(
-            prepared.space, choice.rule, temperature, prepared.rival.burden, numbers, reading_of(X)
-        )
         return self
 
     def fit_predict(self, X: Any, y: Any = None, **kwargs: Any) -> np.ndarray:
@@ -113,7 +105,7 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
         return self.assigner_.predict(X)
 
     def prepare(self, X: Any, candidates: Any = None, clustering: Clustering | None = None) -> "Search":
-        """Do all the work that outcomes take no part in. ``clustering`` is an earlier result's ``rival``."""
+        """Do all the work that outcomes take no part in. ``clustering`` is that of an earlier result."""
         self._check_settings()
         patients, order = canonical(X)
         seed = seed_from(self.random_state)
@@ -124,20 +116,13 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
             clustering = prepare(clusterer, patients)
         pool = _like(self._draw(patients, seed), patients) if candidates is None else _like(candidates, X)
         pool, pool_order = canonical(pool)
-        search: GuidedSearch | Screening
         with one_blas_thread():
-            if self.guided:
-                search = GuidedSearch(clustering, patients, pool)
-            else:
-                search = Screening(clustering, patients, pool, self.size_floor, self.n_jobs)
+            search = Screening(clustering, patients, pool, self.size_floor, self.n_jobs)
         return Search(self, search, clustering, pool, pool_order, getattr(X, "index", None), order)
 
-    def objective(self, y: Any, ids: Any, rows: np.ndarray, n_input: int) -> Any:
-        """What the search steers by, for the clustered ``rows`` of the input: outcomes, or a scoring function."""
-        ids = ids if isinstance(ids, pd.Index) else None
-        if self.guided:
-            return outcomes_for(y, ids, rows, n_input).until(self.horizon)
-        return scorer("scm" if self.metric == "auto" else self.metric, y, ids, rows, n_input, self.horizon)
+    def objective(self, y: Any, ids: Any, rows: np.ndarray, n_input: int) -> Scorer:
+        """The metric, as a function of labelings of the clustered ``rows`` of the input."""
+        return scorer(self.metric, y, ids if isinstance(ids, pd.Index) else None, rows, n_input, self.horizon)
 
     def describe(self) -> str:
         """The method and its settings, to follow "Subtypes came from" in a methods section."""
@@ -146,15 +131,7 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
         opening = (
             f"{clusterer.describe() if is_ours else repr(self.clusterer)}, followed by Catalysis Clustering"
         )
-        if self.guided:
-            return (
-                f"{opening} (Andreeva et al. 2020). That was guided by a risk score, which departs from the paper: "
-                f"Bayesian ridge regression of martingale residuals on up to {N_COMPONENTS} principal "
-                f"components of the smoothed profiles, the {N_DRIVERS} commonest genes and mutation burden. "
-                "Candidates in the middle of each risk stratum were added, and started k-means along a stretched "
-                "risk axis, unless NBS's subtypes already explained survival"
-            )
-        names: dict[Any, str] = {"auto": "SCM", "scm": "SCM", "logrank": "the log-rank statistic"}
+        names: dict[Any, str] = {"scm": "SCM", "logrank": "the log-rank statistic"}
         refit = f" in a factorisation anchored to the consensus (tolerance {TOLERANCE:g})" if is_ours else ""
         return (
             f"{opening} (Andreeva et al. 2020). A candidate was a catalyst if it alone raised "
@@ -164,8 +141,11 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
 
     def _check_settings(self) -> None:
         defaults.check_count("n_candidates", self.n_candidates)
-        if self.guided and not hasattr(self.clusterer, "network"):
-            raise InputError("metric='risk' needs NBS as the clusterer. Use 'scm', 'logrank' or a function.")
+        if self.metric in ("risk", "auto"):
+            raise InputError(
+                f"metric={self.metric!r} is gone. For subtypes steered by a risk score, use "
+                "st.GuidedClustering(network, n_clusters). For the paper's screening, use metric='scm'."
+            )
         if not 0 <= self.size_floor <= 1:
             raise InputError("size_floor must lie between 0 and 1.")
         if callable(self.metric) and self.horizon is not None:
@@ -187,8 +167,8 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
         kept = usable[choice.catalysts]
         framed = isinstance(pool, pd.DataFrame)
         self.catalysts_ = pool.iloc[kept][X.columns] if framed else pool[kept]
-        merits = pd.Series(choice.merits, usable).reindex(range(len(pool)))
-        screening = {"risk" if self.guided else "gain": merits, "catalyst": merits.index.isin(kept)}
+        gains = pd.Series(choice.gains, usable).reindex(range(len(pool)))
+        screening = {"gain": gains, "catalyst": gains.index.isin(kept)}
         names = pd.Index(pool.index if framed else prepared.candidate_order, name="candidate")
         self.screening_ = pd.DataFrame(screening).set_axis(names).iloc[np.argsort(prepared.candidate_order)]
         self.search_ = pd.DataFrame(choice.steps, columns=["catalysts", "in_sample_score", "allowed"])
@@ -200,8 +180,8 @@ class Search:
     """Catalysis's outcome-free work on one cohort, ready to choose catalysts for any outcomes."""
 
     model: CatalysisClustering
-    search: GuidedSearch | Screening
-    rival: Clustering
+    search: Screening
+    clustering: Clustering
     candidates: Any
     candidate_order: np.ndarray
     ids: pd.Index | None
@@ -209,21 +189,24 @@ class Search:
     """The input position of each row in canonical order, as ``candidate_order`` is of each candidate."""
 
     @property
-    def space(self) -> NetworkSpace | PlainSpace:
+    def space(self) -> Space:
         return self.search.space
 
     @property
     def rows(self) -> np.ndarray:
-        return self.order[self.rival.rows]
+        return self.order[self.clustering.rows]
+
+    @property
+    def burden(self) -> np.ndarray:
+        return self.clustering.burden
+
+    @property
+    def without_outcomes(self) -> Choice:
+        return self.clustering.without_outcomes
 
     def choose(self, y: Any) -> Catalysed:
         with one_blas_thread():
             return self.search.choose(self.model.objective(y, self.ids, self.rows, len(self.order)))
-
-    def in_row_order(self, labels: np.ndarray) -> np.ndarray:
-        spread = np.full(len(self.order), -1)
-        spread[self.rows] = labels
-        return spread
 
 
 def _like(candidates: Any, X: Any) -> Any:

@@ -16,7 +16,7 @@ _BLOCK = 1000  # Rounds counted at once, so that memory does not grow with their
 
 
 class UnfilledError(InputError):
-    """The consensus holds fewer groups of ``MIN_SUBTYPE`` patients than were asked for."""
+    """The cohort holds fewer groups of ``MIN_SUBTYPE`` patients than were asked for."""
 
 
 def consensus_matrix(rounds: np.ndarray) -> np.ndarray:

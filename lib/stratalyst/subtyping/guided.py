@@ -1,128 +1,198 @@
-"""Catalysis guided by a risk score, which carries over to new patients where the paper's screening does not.
+"""Subtypes from drivers, burden and the network, steered by survival only as far as the evidence goes."""
 
-Survival usually follows a direction of small variance in the mutations, which a clusterer ignores, and which
-no single added point can turn it toward. Here the candidates are ranked by a risk score from the training
-patients, those at the heart of each risk stratum are the catalysts, and k-means starts from them in a space
-where the risk axis is stretched.
-"""
+from functools import partial
+from typing import Any
 
-from dataclasses import replace
-
+import networkx as nx
 import numpy as np
 import pandas as pd
-from sklearn.utils.extmath import randomized_svd
+from scipy import linalg
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import check_is_fitted
 
-from stratalyst.subtyping.assignment import NetworkSpace, Rule
-from stratalyst.subtyping.consensus import MIN_SUBTYPE
-from stratalyst.subtyping.method import Clustering
-from stratalyst.subtyping.refit import matching
-from stratalyst.subtyping.risk import RiskModel
-from stratalyst.subtyping.screening import Catalysed
-from stratalyst.survival.concordance import concordance
-from stratalyst.survival.logrank import relative_risk
-from stratalyst.survival.outcomes import Outcomes
+from stratalyst import defaults
+from stratalyst.errors import InputError
+from stratalyst.parallel import one_blas_thread
+from stratalyst.subtyping.assignment import Rule
+from stratalyst.subtyping.consensus import MIN_SUBTYPE, UnfilledError
+from stratalyst.subtyping.frames import canonical, seed_from
+from stratalyst.subtyping.k_means import centres_of, local_optima
+from stratalyst.subtyping.method import Choice, freeze
+from stratalyst.subtyping.metrics import outcomes_for
+from stratalyst.subtyping.nbs import NBS, check_settings
+from stratalyst.subtyping.network import GeneNetwork
+from stratalyst.subtyping.risk import prior_scales, risk_weights
+from stratalyst.subtyping.spaces import DriverSpace
 
-N_COMPONENTS = 64
 N_DRIVERS = 30
-STRETCH = 2.0
-"""The spread of the risk axis, as a multiple of the first principal component's."""
-_PRIORS: list[tuple[float, ...]] = [(0, 0.05, 0.3), (0, 0.03, 0.2), (0, 0.04)]
-_DECISIVE = np.log(100)
+N_COMPONENTS = 10
+
+# The weights of the axes of k-means, beside a gene's 0 or 1.
+NETWORK_WEIGHT = 0.6
+BURDEN_WEIGHT = 0.4
+RISK_WEIGHT = 1.5
+MAX_RISK_SPREAD = 1.0
+"""However strong the evidence, the risk axis spreads no wider than this, or subtypes would be bins of risk."""
+
+# The variances that the risk score's weights might have, in log hazard.
+_GENE_PRIORS = (1e-4, 0.01, 0.04, 0.15)
+_COMPONENT_PRIORS = (0, 0.02, 0.15)
+_BURDEN_PRIORS = (1e-4, 0.04, 0.25)
+
+_STARTS, _STEERED_STARTS = 200, 10
 
 
-class GuidedSearch:
-    """Everything that does not depend on outcomes, from which `choose` takes a few milliseconds.
+class GuidedClustering(ClusterMixin, BaseEstimator):
+    """Molecular subtypes that survival may steer, and beside them a continuous risk score.
 
-    The risk score sees three things: principal components of the smoothed profiles; the commonest genes,
-    in the network or not, each less what burden explains of it; and burden, which smoothing removes.
+    k-means clusters the patients on the 30 commonest genes, on burden, and on the first principal components
+    of their mutations spread over the network. One more axis is a Cox risk score from the same things. That
+    score shrinks to nothing where survival gives no evidence, and so does the steering.
+
+    Any score of these subtypes on the outcomes that steered them is in-sample. `validate` gives a valid one,
+    and `deliver` keeps only what it supports.
+
+    Parameters
+    ----------
+    network : genes and their links. Direction, weights and self-loops are ignored.
+    n_clusters : the number of subtypes. None has under five patients.
+    alpha : how far a mutation spreads, from 0 (not at all) toward 1.
+    horizon : follow-up beyond this many days is not used.
+    random_state : draws the starts of k-means.
+
+    Attributes
+    ----------
+    subtypes_ : a Series by patient. Subtypes count from 1: the lowest risk if ``fit`` was given survival, and
+        else the largest. A patient with no mutation in the network or the commonest genes has −1.
+    labels_ : the same clusters as an array in row order, counted from 0, the largest.
+    without_outcomes_ : the ``subtypes_`` and ``assigner_`` of the same clustering, unsteered.
+    assigner_ : the frozen model behind ``predict`` and ``risk``.
     """
 
-    def __init__(self, nbs: Clustering, patients: pd.DataFrame, candidates: pd.DataFrame) -> None:
-        frozen = nbs.clusterer.assigner_
-        drivers = patients.sum().sort_values(ascending=False, kind="stable").index[:N_DRIVERS]
-        assert isinstance(frozen.space, NetworkSpace)
-        self.space = replace(frozen.space, drivers=drivers.to_numpy(str), burden=frozen.burden)
-        real = self.space.embed(patients)[0]
-        synthetic, self.usable = self.space.embed(candidates)
-        self._n, n_genes = len(real), frozen.rule.weights.shape[1]
+    method_name = "guided clustering"
 
-        self._nbs_rule = replace(
-            frozen.rule, weights=np.pad(frozen.rule.weights, ((0, 0), (0, len(drivers) + 1)))
+    def __init__(
+        self,
+        network: nx.Graph,
+        n_clusters: int = defaults.N_CLUSTERS,
+        *,
+        alpha: float = defaults.ALPHA,
+        horizon: float | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.network = network
+        self.n_clusters = n_clusters
+        self.alpha = alpha
+        self.horizon = horizon
+        self.random_state = random_state
+
+    def __sklearn_clone__(self) -> "GuidedClustering":
+        return type(self)(**self.get_params())  # The network is only read, and slow to copy.
+
+    def fit(self, X: pd.DataFrame, y: pd.DataFrame | None = None) -> "GuidedClustering":
+        """Cluster a 0/1 frame of patients by genes, steered by the survival ``y`` if there is one.
+
+        Frames are matched by id. A patient with no outcome is clustered like any other.
+        """
+        prepared = self.prepare(X)
+        choice = prepared.without_outcomes if y is None else prepared.choose(y)
+        self.labels_, fit = freeze(prepared, choice, X, y)
+        self.subtypes_, self.assigner_, self.without_outcomes_ = fit
+        return self
+
+    def fit_predict(self, X: pd.DataFrame, y: pd.DataFrame | None = None) -> np.ndarray:
+        return self.fit(X, y).labels_
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        """Each row's label, as in ``labels_``. ``assigner_.assign`` adds confidence, flags and reasons."""
+        check_is_fitted(self)
+        return self.assigner_.predict(X)
+
+    def risk(self, X: pd.DataFrame) -> pd.Series:
+        """Each patient's log hazard ratio against the average training patient. Higher is worse."""
+        check_is_fitted(self)
+        return self.assigner_.risk(X)
+
+    def prepare(self, X: pd.DataFrame) -> "Structure":
+        """Do all the work that outcomes take no part in."""
+        check_settings(n_clusters=self.n_clusters, alpha=self.alpha)
+        if self.horizon is not None and not self.horizon > 0:
+            raise InputError("horizon must be a positive number of days.")
+        with one_blas_thread():
+            return Structure(self, X)
+
+    def rival(self) -> NBS:
+        """The clustering without outcomes that this method is compared with, unless another is named."""
+        return NBS(self.network, self.n_clusters, alpha=self.alpha, random_state=self.random_state)
+
+    def describe(self) -> str:
+        """The method and its settings, to follow "Subtypes came from" in a methods section."""
+        return (
+            f"guided clustering: k-means, with k = {self.n_clusters}, on the {N_DRIVERS} commonest genes, log "
+            f"burden, principal components of the mutations spread over the network (α = {self.alpha:g}), and a "
+            "risk score. That score is one Newton step of a ridge Cox model on the same features, averaged over "
+            "penalties by marginal likelihood"
         )
-        self._nbs_temperature = frozen.temperature
-        self.baseline, self._k = self._nbs_rule.apply(real), len(frozen.rule.labels)
-        self._subtype_model = RiskModel([np.eye(self._k)[nbs.choice.labels]], [(0.05, 0.2)])
 
-        self._centre = real.mean(axis=0, dtype=float).astype(np.float32)
-        centred = np.subtract(real, self._centre, out=real)
-        axes = randomized_svd(centred[:, :n_genes], min(N_COMPONENTS, self._n - 1), n_iter=4, random_state=0)[
-            2
+
+class Structure:
+    """A cohort's molecular structure, from which `choose` steers the subtypes in milliseconds."""
+
+    def __init__(self, model: GuidedClustering, X: pd.DataFrame) -> None:
+        patients, order = canonical(X)
+        k, network = model.n_clusters, GeneNetwork.of(model.network)
+        self.space = DriverSpace.fitted(patients, network, model.alpha, N_DRIVERS, max(N_COMPONENTS, k))
+        self._features, placed = self.space.embed(patients)
+        self.rows, self.burden = order[placed], self.space.burden
+        self._ids, self._horizon = X.index, model.horizon
+
+        n_drivers, n_components = len(self.space.drivers), self.space.axes.shape[1]
+        blocks = [
+            (n_drivers, _GENE_PRIORS),
+            (n_components, _COMPONENT_PRIORS),
+            (1, (0,)),
+            (1, _BURDEN_PRIORS),
         ]
-        self._n_axes, burden = len(axes), centred[:, -1]
-        self._to_features = np.zeros((real.shape[1], len(axes) + len(drivers) + 1), np.float32)
-        self._to_features[:n_genes, : len(axes)] = axes.T
-        self._to_features[n_genes:, len(axes) :] = np.eye(len(drivers) + 1)
-        self._to_features[-1, len(axes) : -1] = -burden @ centred[:, n_genes:-1] / max(burden @ burden, 1e-9)
-        self._features = np.vstack(
-            [centred @ self._to_features, (synthetic - self._centre) @ self._to_features]
-        )
-        self._risk_model = RiskModel(np.split(self._features[: self._n], [len(axes), -1], axis=1), _PRIORS)
+        self._priors = prior_scales(blocks)
+        leading = np.arange(n_components) < max(3, k)
+        weights = np.concatenate([np.ones(n_drivers), NETWORK_WEIGHT * leading, [BURDEN_WEIGHT, 0]])
+        self._axes = np.diag(weights)[:, weights > 0]
 
-    def choose(self, outcomes: Outcomes) -> Catalysed:
-        """Keep NBS if its subtypes decisively predict survival, and no worse than the risk score does."""
-        n, k, fit = self._n, self._k, self._risk_model.fit(outcomes)
-        score_weights = self._to_features @ fit.weights.astype(np.float32)
-        start = self._score(self.baseline, outcomes)
-        steps = [(0, start, True)]
-        risk = self._features @ fit.weights
-        unchanged = Catalysed(
-            self.baseline,
-            self._nbs_rule,
-            catalysts=np.arange(0),
-            merits=risk[n:],
-            steps=steps,
-            temperature=lambda: self._nbs_temperature,
-            risk_weights=score_weights,
-        )
-        nbs_suffices = self._subtype_model.fit(outcomes).log_evidence > max(fit.log_evidence, _DECISIVE)
-        if nbs_suffices or len(risk) - n < 4 * k or not risk[:n].std() > 0:
-            return unchanged
+        points, rng = self._features @ self._axes, np.random.default_rng(seed_from(model.random_state))
+        starts = (points[rng.choice(len(points), k)] for _ in range(_STARTS))
+        self._optima = local_optima(points, starts)[:_STEERED_STARTS]
+        if not self._optima:
+            raise UnfilledError(
+                f"These {len(points)} patients do not fill {k} subtypes of {MIN_SUBTYPE} or more. Lower n_clusters."
+            )
+        self.without_outcomes = self._choice(self._axes, self._optima[0])
 
-        strata = np.array_split(np.argsort(risk[n:], kind="stable"), k)
-        middles = [stratum[len(stratum) // 4 : len(stratum) - len(stratum) // 4] for stratum in strata]
-        catalysts = np.concatenate(middles)
-        to_space = np.eye(len(fit.weights), self._n_axes + 1)
-        to_space[:, -1] = fit.weights * STRETCH * self._features[:n, 0].std() / risk[:n].std()
-        points = self._features @ to_space
-        centres = np.array([points[n + middle].mean(axis=0) for middle in middles])
-        centres, labels = _k_means(np.vstack([points[:n], points[n + catalysts]]), centres)
-        labels = labels[:n]
-        allowed = np.bincount(labels, minlength=k).min() >= MIN_SUBTYPE
-        steps.append((len(catalysts), self._score(labels, outcomes), allowed))
-        if not allowed:
-            return unchanged
+    def choose(self, y: Any) -> Choice:
+        """Add the risk axis, and go on from each of the best clusterings without it."""
+        outcomes = outcomes_for(y, self._ids, self.rows, len(self._ids)).until(self._horizon)
+        with one_blas_thread():
+            weights = risk_weights(self._features, outcomes, self._priors)
+            risk = self._features @ weights
+            steering = min(RISK_WEIGHT, MAX_RISK_SPREAD / max(risk.std(), 1e-9))
+            axes = np.column_stack([self._axes, steering * weights])
+            points = self._features @ axes
+            steered = local_optima(points, (centres_of(points, labels) for labels in self._optima))
+            score = np.append(weights, -risk.mean())
+            if not steered:  # Steering left a subtype too small.
+                return self._choice(self._axes, self._optima[0], score)
+            return self._choice(axes, steered[0], score)
 
-        names = matching(labels, self.baseline, k)[:k]
-        near = Rule.nearest(centres, names)
-        weights = ((near.weights @ to_space.T).astype(np.float32) @ self._to_features.T).astype(float)
-        rule = Rule(weights, near.offsets - weights @ self._centre, names)
-        # The posterior of a Gaussian mixture whose spread is that within subtypes along the risk axis.
-        temperature = max(2 * float(np.mean((points[:n, -1] - centres[labels, -1]) ** 2)), 1e-12)
-        return replace(
-            unchanged, labels=names[labels], rule=rule, catalysts=catalysts, temperature=lambda: temperature
-        )
-
-    def _score(self, labels: np.ndarray, outcomes: Outcomes) -> float:
-        return concordance(relative_risk(labels, outcomes, self._k)[labels], outcomes).value
+    def _choice(self, axes: np.ndarray, labels: np.ndarray, score: np.ndarray | None = None) -> Choice:
+        """The clusters numbered from the largest, and their centres as a rule on the space's own features."""
+        labels = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+        points = self._features @ axes
+        centres = centres_of(points, labels)
+        nearest = Rule.nearest(centres, np.arange(len(centres)))
+        rule = Rule(nearest.weights @ axes.T, nearest.offsets, nearest.labels)
+        return Choice(labels, rule, partial(_temperature, points, centres, labels), risk_weights=score)
 
 
-def _k_means(points: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Lloyd's steps until no point moves. scikit-learn's sums follow the thread count, and these must not."""
-    labels, names = np.full(len(points), -1), np.arange(len(centres))
-    while True:
-        before, labels = labels, Rule.nearest(centres, names).apply(points)
-        if np.array_equal(labels, before):
-            return centres, labels
-        member = labels == names[:, None]
-        sizes = member.sum(axis=1, keepdims=True)
-        centres = np.where(sizes > 0, member @ points / np.maximum(sizes, 1), centres)
+def _temperature(points: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> float:
+    """That of a Gaussian mixture with the clusters' spread, along the directions in which their centres differ."""
+    directions = linalg.orth((centres[1:] - centres[0]).T)
+    return max(2 * float(np.mean(((points - centres[labels]) @ directions) ** 2)), 1e-9)

@@ -2,13 +2,14 @@
 
 A method is an estimator whose ``prepare(X)`` does all the work that outcomes take no part in. What it returns
 then chooses subtypes for any outcomes in milliseconds, which is what makes a permutation test affordable. A
-scikit-learn clusterer needs no ``prepare``: it is wrapped as it is.
+scikit-learn clusterer needs no ``prepare``: it is wrapped as it is. A method that uses outcomes has either a
+``clusterer`` that it builds on, or a ``rival()``: the clustering without outcomes that it has to beat.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -16,8 +17,9 @@ from sklearn.base import clone
 
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
-from stratalyst.subtyping.assignment import NetworkSpace, PlainSpace, Rule
-from stratalyst.subtyping.refit import ClustererRefit
+from stratalyst.subtyping.assignment import Assigner, Rule, reading_of
+from stratalyst.subtyping.refit import ClustererRefit, matching
+from stratalyst.subtyping.spaces import PlainSpace, Space
 from stratalyst.survival.logrank import risk_ranks
 from stratalyst.survival.outcomes import Outcomes
 
@@ -30,15 +32,26 @@ class Choice:
     """Of the clustered rows, counted from 0."""
     rule: Rule
     """Gives those labels to new points."""
+    temperature: Callable[[], float]
+    """Finds the scale of the rule's confidence, which no permutation needs."""
     risk_weights: np.ndarray | None = field(default=None, kw_only=True)
-    """A supervised risk score, if the method has one, as weights on a point."""
+    """A risk score, if the method has one: weights on a point, and last a constant."""
+
+
+class Fit(NamedTuple):
+    """What a fitted estimator holds of its subtypes, under the same names."""
+
+    subtypes_: pd.Series
+    assigner_: Assigner
+    without_outcomes_: Any = None
+    """The same method's `Fit` without outcomes, if they took part in this one."""
 
 
 class Prepared(Protocol):
     """A method's outcome-free work on one cohort."""
 
     @property
-    def space(self) -> NetworkSpace | PlainSpace:
+    def space(self) -> Space:
         """Turns new patients into the points that a rule takes."""
 
     @property
@@ -46,8 +59,12 @@ class Prepared(Protocol):
         """The input position of each clustered row."""
 
     @property
-    def rival(self) -> "Clustering":
-        """The clustering without outcomes that the method has to beat."""
+    def burden(self) -> np.ndarray:
+        """Mutated genes of each patient, sorted; empty if the data are not mutations."""
+
+    @property
+    def without_outcomes(self) -> Choice:
+        """The method's clusters where outcomes are not to be trusted."""
 
     def choose(self, y: Any) -> Choice: ...
 
@@ -72,20 +89,15 @@ class Clustering:
     """A clusterer fitted without outcomes. As a prepared method it gives these clusters for any outcomes."""
 
     clusterer: Any
-    space: NetworkSpace | PlainSpace
+    space: Space
     rows: np.ndarray
-    choice: Choice
+    without_outcomes: Choice
     burden: np.ndarray
-    """Mutated genes of each patient, sorted; empty if the data are not mutations."""
     refit: Callable[[np.ndarray], Refit]
     """Takes the clustered patients' points, followed by the candidates'."""
 
-    @property
-    def rival(self) -> "Clustering":
-        return self
-
     def choose(self, y: Any) -> Choice:
-        return self.choice
+        return self.without_outcomes
 
 
 def prepare(method: Any, X: Any) -> Any:
@@ -101,14 +113,46 @@ def prepare(method: Any, X: Any) -> Any:
     refit = partial(ClustererRefit, n_real=len(X), clusterer=method)
     with one_blas_thread():
         alone = refit(space.embed(X)[0])
-        choice = Choice(alone.baseline, alone.rule(np.arange(0)))
+        choice = refitted(alone, np.arange(0), alone.baseline)
     return Clustering(alone.fitted, space, np.arange(len(X)), choice, burden, refit)
 
 
-def method_names(method: Any) -> tuple[str, str]:
-    """What a method is called in tables and text, and what its rival is. A plain clusterer is its own rival."""
-    rival = getattr(method, "clusterer", method)
-    return getattr(method, "method_name", type(method).__name__), type(rival).__name__
+def refitted(refit: Refit, added: np.ndarray, labels: np.ndarray) -> Choice:
+    """The ``labels`` that the ``added`` rows give, with their rule."""
+    rule = refit.rule(added)
+    return Choice(labels, rule, partial(_left_out_temperature, refit, rule, labels))
+
+
+def _left_out_temperature(refit: Refit, rule: Rule, labels: np.ndarray) -> float:
+    return rule.temperature(refit.left_out_closeness(rule, labels), labels)
+
+
+def freeze(prepared: Prepared, choice: Choice, X: Any, y: Any) -> tuple[np.ndarray, Fit]:
+    """A choice's labels in row order, and its fit. Without outcomes, the like subtypes keep their numbers."""
+
+    def fit(own: Choice, numbers: np.ndarray, plain: Fit | None = None) -> Fit:
+        with one_blas_thread():
+            temperature = own.temperature()
+        parts = prepared.space, own.rule, temperature, prepared.burden, numbers, reading_of(X)
+        subtypes = numbers[in_row_order(own.labels, prepared.rows, len(X))]
+        return Fit(by_patient(subtypes, X), Assigner(*parts, own.risk_weights), plain)
+
+    labels, unsteered = in_row_order(choice.labels, prepared.rows, len(X)), prepared.without_outcomes
+    numbers = subtype_numbers(labels, choice.rule, X, y)
+    alike = numbers[matching(unsteered.labels, choice.labels, len(numbers) - 1)]
+    return labels, fit(choice, numbers, fit(unsteered, alike))
+
+
+def in_row_order(labels: np.ndarray, rows: np.ndarray, n_rows: int) -> np.ndarray:
+    """The labels of the clustered ``rows`` as those of all rows."""
+    spread = np.full(n_rows, -1)
+    spread[rows] = labels
+    return spread
+
+
+def method_name(method: Any) -> str:
+    """What a method is called in tables and text."""
+    return getattr(method, "method_name", type(method).__name__)
 
 
 def seeded(estimator: Any, seed: int) -> Any:

@@ -26,7 +26,7 @@ def outcomes_for(y: Any, ids: pd.Index | None, rows: np.ndarray, n_input: int) -
         _check_length(y, n_input)
         outcomes = Outcomes.of(y.iloc[rows] if isinstance(y, pd.DataFrame) else y)
     if not outcomes.event.any():
-        raise InputError("No patient has had the event, so survival cannot choose catalysts.")
+        raise InputError("No patient has had the event, so survival cannot steer the subtypes.")
     return outcomes
 
 

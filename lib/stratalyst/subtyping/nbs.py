@@ -16,18 +16,18 @@ from stratalyst.parallel import one_blas_thread, parallel_map
 from stratalyst.subtyping.anchored import AnchoredRefit
 from stratalyst.subtyping.assignment import (
     Assigner,
-    NetworkSpace,
     Rule,
     centroid_rule,
     left_out_closeness,
     reading_of,
 )
-from stratalyst.subtyping.consensus import MIN_SUBTYPE, consensus_matrix, cut_consensus
+from stratalyst.subtyping.consensus import MIN_SUBTYPE, UnfilledError, consensus_matrix, cut_consensus
 from stratalyst.subtyping.frames import binary, canonical, on_genes, seed_from
 from stratalyst.subtyping.method import Choice, Clustering, by_patient, subtype_numbers
 from stratalyst.subtyping.network import GeneNetwork
 from stratalyst.subtyping.nmf import factorise
 from stratalyst.subtyping.propagation import smooth
+from stratalyst.subtyping.spaces import NetworkSpace
 
 
 class NBS(ClusterMixin, BaseEstimator):
@@ -118,7 +118,7 @@ class NBS(ClusterMixin, BaseEstimator):
         """A fitted copy, in the form that catalysis and validation take."""
         fitted = clone(self).fit(X)
         rows, frozen = np.flatnonzero(fitted.labels_ >= 0), fitted.assigner_
-        choice = Choice(fitted.labels_[rows], frozen.rule)
+        choice = Choice(fitted.labels_[rows], frozen.rule, partial(float, frozen.temperature))
         refit = partial(AnchoredRefit, consensus=choice.labels)
         return Clustering(fitted, frozen.space, rows, choice, frozen.burden, refit)
 
@@ -136,7 +136,7 @@ class NBS(ClusterMixin, BaseEstimator):
         mutations = on_genes(ordered, network.genes)
         placed = np.diff(mutations.indptr) > 0
         if placed.sum() < self.n_clusters * MIN_SUBTYPE:
-            raise InputError(
+            raise UnfilledError(
                 f"{placed.sum()} of {len(X)} patients have a mutated gene in the network, too few to fill "
                 f"{self.n_clusters} subtypes of {MIN_SUBTYPE}. Lower n_clusters, or check that the mutations "
                 "and the network name genes alike."

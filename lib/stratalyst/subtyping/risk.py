@@ -1,51 +1,31 @@
-"""A risk score from mutations: Bayesian ridge regression of martingale residuals."""
+"""A risk score in units of log hazard, which shrinks to nothing where there is no evidence."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
-from scipy.special import logsumexp, softmax
+from scipy.special import softmax
 
 from stratalyst.survival.outcomes import Outcomes
+from stratalyst.survival.partial_likelihood import score_and_information
+
+Block = tuple[int, Sequence[float]]
+"""A number of adjacent features, and the prior variances that their weights might share."""
 
 
-@dataclass(frozen=True)
-class RiskFit:
-    weights: np.ndarray
-    log_evidence: float
-    """The log Bayes factor against outcomes that have nothing to do with the features."""
+def prior_scales(blocks: Sequence[Block]) -> np.ndarray:
+    """A row for each combination of the blocks' variances: each feature's prior standard deviation."""
+    widths, variances = zip(*blocks, strict=True)
+    return np.sqrt([np.repeat(chosen, widths) for chosen in product(*variances)])
 
 
-class RiskModel:
-    """Ridge regressions with a penalty for each block of features, averaged by their marginal likelihood.
+def risk_weights(features: np.ndarray, outcomes: Outcomes, scales: np.ndarray) -> np.ndarray:
+    """One Newton step of a ridge Cox model from zero, under each prior, averaged by marginal likelihood.
 
-    ``priors`` lists, for each block, the variances that it might explain, as shares of the residuals' own.
     The data thus decide which blocks matter, and nothing is tuned.
     """
-
-    def __init__(self, blocks: list[np.ndarray], priors: list[tuple[float, ...]]) -> None:
-        self.features = np.hstack(blocks).astype(float)
-        totals = [max(float(block.var(axis=0).sum()), 1e-12) for block in blocks]
-        widths = [block.shape[1] for block in blocks]
-        grid = [np.divide(prior, totals) for prior in product(*priors) if any(prior)]
-        self._scales = np.sqrt([np.repeat(variances, widths) for variances in grid])
-        self._factorised: tuple[bytes, np.ndarray, np.ndarray] | None = None
-
-    def fit(self, outcomes: Outcomes) -> RiskFit:
-        residuals = outcomes.martingale_residuals()  # They sum to zero, so the features need no centring.
-        signal = residuals @ self.features[outcomes.rows] / (residuals.std() or 1)
-        covariances, complexity = self._posteriors(np.sort(outcomes.rows))
-        weights = covariances @ signal
-        evidence = (weights @ signal - complexity) / 2
-        return RiskFit(softmax(evidence) @ weights, float(logsumexp(evidence) - np.log(len(evidence))))
-
-    def _posteriors(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """These depend only on who has an outcome, so most permutations reuse them."""
-        known = self._factorised
-        if known is None or known[0] != rows.tobytes():
-            centred = self.features[rows] - self.features[rows].mean(axis=0)
-            outer = self._scales[:, :, None] * self._scales[:, None, :]
-            precision = outer * (centred.T @ centred) + np.eye(centred.shape[1])
-            known = rows.tobytes(), outer * np.linalg.inv(precision), np.linalg.slogdet(precision)[1]
-            self._factorised = known
-        return known[1:]
+    score, information = score_and_information(features, outcomes)
+    precision = information * scales[:, :, None] * scales[:, None, :] + np.eye(len(score))
+    weights = scales * np.linalg.solve(precision, (scales * score)[:, :, None])[:, :, 0]
+    log_evidence = (weights @ score - np.linalg.slogdet(precision)[1]) / 2
+    return softmax(log_evidence) @ weights

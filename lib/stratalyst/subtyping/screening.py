@@ -1,6 +1,5 @@
 """The paper's search: a candidate is a catalyst if adding it alone raises the metric (Andreeva et al. 2020)."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from stratalyst.parallel import parallel_map
 from stratalyst.subtyping.consensus import MIN_SUBTYPE
-from stratalyst.subtyping.method import Choice, Clustering, Refit
+from stratalyst.subtyping.method import Choice, Clustering, Refit, refitted
 from stratalyst.subtyping.metrics import Scorer
 
 _BATCH = 25
@@ -21,12 +20,10 @@ class Catalysed(Choice):
 
     catalysts: np.ndarray
     """Positions among the usable candidates."""
-    merits: np.ndarray
-    """What each usable candidate was judged by."""
+    gains: np.ndarray
+    """What each usable candidate alone adds to the metric."""
     steps: list[tuple[int, float, bool]]
     """Each set of catalysts tried, the empty one first: its size, its in-sample score, and whether allowed."""
-    temperature: Callable[[], float]
-    """Finds the scale of the rule's confidence, which no permutation needs."""
 
 
 class Screening:
@@ -71,17 +68,13 @@ class Screening:
         best = int(np.argmax(scores >= np.max(scores, initial=-np.inf, where=~np.isnan(scores)) - _GAIN))
         steps = list(zip(sizes, scores, allowed, strict=True))
         catalysts, labels = ranked[: sizes[best]], tried[best].astype(int)
-        rule = self.refit.rule(self._n + catalysts)
-
-        def temperature() -> float:
-            return rule.temperature(self.refit.left_out_closeness(rule, labels), labels)
-
-        return Catalysed(labels, rule, catalysts, gains, steps, temperature)
+        choice = refitted(self.refit, self._n + catalysts, labels)
+        return Catalysed(labels, choice.rule, choice.temperature, catalysts, gains, steps)
 
     def unscreened(self) -> Choice:
         """Every candidate added, as a control for the screening."""
         added = np.arange(self._n, len(self.refit.points))
-        return Choice(self.refit.labelings([added])[0].astype(int), self.refit.rule(added))
+        return refitted(self.refit, added, self.refit.labelings([added])[0].astype(int))
 
     def _allowed(self, labelings: np.ndarray) -> np.ndarray:
         """The search may not win by shrinking a cluster, making a new one, or calling patients noise."""

@@ -108,10 +108,11 @@ def assign(run: Path, mutations: Path, out: Path | None, pairs: tuple[str, ...])
         keep_set_up_on_disk()
         model, changes = load_model(run), _overrides(pairs)
         patients = model.read_patients(**changes.get("data", changes) | {"mutations": mutations})
-        table = model.assign(patients.mutations).assign(use="research use only")
+        table = model.assign(patients.mutations)
+        table.insert(3, "use", "research use only")
         for flag, flagged in table[table["flag"] != ""].groupby("flag"):
             patients.account.note_patients(f"Flagged: {flag}", flagged.index)
-        say(f"{patients.account}\n{NOTICE}")
+        say(f"{patients.account}\n{model.findings.verdict}\n{NOTICE}")
         write_csv(out, table) if out else click.echo(as_csv(table), nl=False)
 
 

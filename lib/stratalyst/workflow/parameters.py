@@ -69,8 +69,10 @@ class WGANParameters(Section):
 
 
 class CatalysisParameters(Section):
-    metric: Literal["risk", "scm", "logrank"] = Field(
-        "risk", description="`risk` is guided catalysis. `scm` and `logrank` are the paper's screening."
+    metric: Literal["risk", "scm", "logrank", "none"] = Field(
+        "risk",
+        description="The subtypes delivered: `risk` is guided clustering, `scm` and `logrank` are the paper's "
+        "catalysis, and `none` is NBS.",
     )
     size_floor: float = Field(
         defaults.SIZE_FLOOR, ge=0, le=1, description="In screening, the share of its size a subtype keeps."
@@ -86,7 +88,8 @@ class ValidationParameters(Section):
         defaults.N_PERMUTATIONS,
         "Permutations for the p-value. They stop once the answer is no.",
     )
-    controls: bool = Field(False, description="Also try other generators, no screening, a shuffled network.")
+    rivals: bool = Field(True, description="Also score the other methods, and simple predictors.")
+    controls: bool = Field(False, description="Also vary steering, generator, screening and network.")
 
 
 class EvaluationParameters(Section):

@@ -11,17 +11,19 @@ from IPython.display import display
 
 from stratalyst.data.spec import SOURCES
 from stratalyst.errors import InputError
-from stratalyst.evaluation.subtypes import subtype_table
+from stratalyst.evaluation.delivery import Delivery
 from stratalyst.parallel import use_cluster
 from stratalyst.progress import show_progress
 from stratalyst.storage.cache import keep_set_up_on_disk
 from stratalyst.storage.checkpoints import checkpoints
 from stratalyst.storage.cohorts import read_cohort, read_frame, read_ids, write_cohort, write_frame
 from stratalyst.storage.estimators import read_estimator, write_estimator
+from stratalyst.storage.files import digest
+from stratalyst.storage.fits import holds_fit, read_fit, settings_of, write_fit
 from stratalyst.storage.folder import Folder, Record
-from stratalyst.storage.models import SavedModel, load_model, save_model
+from stratalyst.storage.models import save_model
 from stratalyst.storage.ownership import claim
-from stratalyst.subtyping.assignment import frozen
+from stratalyst.subtyping.method import Fit
 from stratalyst.workflow.first_cell import USES, chosen_earlier, given_settings, remember_choice, resolved
 from stratalyst.workflow.parameters import NOTEBOOKS, Parameters
 from stratalyst.workflow.results import Results, Text
@@ -65,26 +67,28 @@ class Study(Results):
         """The generator, unfitted, and the candidates that it drew."""
         return read_estimator(self._saved("candidates")), read_frame(self._saved("candidates") / "values.npz")
 
-    def save_fit(self, model: Any) -> Self:
-        """Save a fitted estimator as ``model/``, and its settings and subtypes for the next notebook."""
-        with self._saving_step("fit", vars(getattr(model, "clusterer", model)) | vars(model)) as scratch:
-            save_model(frozen(model).labelled_by_subtype(), scratch / "model")
-            write_estimator(scratch / _SAVED / "fit", model)
-            write_frame(scratch / _SAVED / "fit/values.npz", subtype_table(model))
+    def save_fit(self, model: Any, *others: Any) -> Self:
+        """Save a fitted estimator for the next notebook to validate, and the ``others`` to compare it with."""
+        with self._saving_step("fit", settings_of(model, others)) as scratch:
+            write_fit(scratch / _SAVED / "fit", model, others)
         return self._after("fit")
 
-    def load_fit(self) -> tuple[Any, pd.DataFrame, SavedModel]:
-        """The estimator, unfitted and with the very settings that were fitted; its subtypes; its frozen model."""
-        subtypes = read_frame(self._saved("fit") / "values.npz").rename_axis("patient")
-        return read_estimator(self._saved("fit")), subtypes, load_model(self.folder.path)
+    def load_fit(self) -> tuple[Fit, list[Any], pd.DataFrame]:
+        """The fit; its estimator and then the others, unfitted and with the same settings; and `subtype_table`."""
+        return read_fit(self._saved("fit"))
 
-    def of(self, model: Any) -> Self:
-        """The results of the saved fit, if ``model`` is that fit."""
-        if "fit" in self.folder.steps():
-            saved = read_frame(self.folder.path / _SAVED / "fit/values.npz")["subtype"]
-            if saved.tolist() == list(getattr(model, "subtypes_", [])):
-                return self._after("fit")
+    def of(self, model: Any, *others: Any) -> Self:
+        """The results of the saved fit, if ``model`` is that fit and the ``others`` were saved with it."""
+        if "fit" in self.folder.steps() and holds_fit(self.folder.path / _SAVED / "fit", model, others):
+            return self._after("fit")
         raise InputError("This model is not the saved fit: fit it, and call run.save_fit(model), first.")
+
+    def save_delivery(self, delivered: Delivery) -> Self:
+        """Save ``model/``. The results that rest on it say so if it is unvalidated."""
+        with self._saving("step", "validation", identity=digest(delivered.subtypes_.tolist())) as scratch:
+            save_model(delivered.assigner_.labelled_by_subtype(), scratch / "model")
+        results, mark = self._after("validation"), "Unvalidated. " * (delivered.evidence == "unvalidated")
+        return replace(results, prefix=results.prefix + mark)
 
     def _after(self, step: str) -> Self:
         prefix = "Simulated data. " if self.folder.steps()["cohort"]["simulated"] else ""

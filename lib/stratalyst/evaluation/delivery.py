@@ -1,0 +1,94 @@
+"""The subtypes and risk score that the evidence supports, named, and with their verdict."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from stratalyst.evaluation.covariates import select_covariates
+from stratalyst.evaluation.cox import added_concordance, describe_added
+from stratalyst.evaluation.names import subtype_names
+from stratalyst.evaluation.validation import Validation
+from stratalyst.evaluation.verdict import risk_holds, subtypes_hold, subtyping_verdict, was_tested
+from stratalyst.subtyping.assignment import Assigner, Findings, frozen
+
+
+@dataclass(repr=False)
+class Delivery:
+    """`save_model` takes it as it takes a fitted estimator."""
+
+    subtypes_: pd.Series
+    assigner_: Assigner
+    in_sample: bool
+    """Whether outcomes steered these subtypes, so that their curves get no ordinary p-value."""
+    summary: pd.DataFrame
+    """By subtype: its ``name``, its ``patients`` and, if validated, its ``reproducibility``."""
+    validation: Validation | None
+    """With its held-out subtypes numbered after these."""
+    added: pd.DataFrame | None
+    """`added_concordance`'s table, if validated."""
+
+    @property
+    def verdict(self) -> str:
+        return self.assigner_.findings.verdict
+
+    @property
+    def evidence(self) -> str:
+        return self.assigner_.findings.evidence
+
+    def table(self, mutations: pd.DataFrame) -> pd.DataFrame:
+        """The cohort's patients, with the columns that ``assign`` gives new ones."""
+        subtypes = self.subtypes_.loc[mutations.index].to_numpy()
+        return self.assigner_.labelled_by_subtype().explain(mutations, subtypes).rename_axis("patient")
+
+    def __repr__(self) -> str:
+        return f"{self.summary.round(2).to_string()}\n{self.verdict}"
+
+
+def deliver(
+    model: Any,
+    validation: Validation | None,
+    mutations: pd.DataFrame,
+    survival: pd.DataFrame,
+    *,
+    clinical: pd.DataFrame | None = None,
+    endpoint: str | None = None,
+    problem: str = "",
+) -> Delivery:
+    """What a fitted ``model`` may hand on, given its ``validation``.
+
+    Subtypes that show no link with survival on held-out patients give way to the method's form without
+    outcomes, and a risk score that shows none is dropped. With no validation all is kept, and marked as
+    unvalidated, unless a ``problem`` kept it from running. ``clinical`` is `select_covariates`' table.
+    """
+    weights = frozen(model).risk_weights
+    tested = validation if validation and was_tested(validation) else None
+    holds = subtypes_hold(tested) if tested else not problem
+    keeps_risk = risk_holds(tested) if tested else not problem
+    plain = getattr(model, "without_outcomes_", None)
+    fit = plain if plain and not holds else model
+
+    names = subtype_names(fit.subtypes_, mutations)
+    summary = names.to_frame().assign(patients=fit.subtypes_.value_counts())
+    endpoint, added = endpoint or survival.attrs.get("endpoint", "OS"), None
+    if validation:
+        validation = validation.of_subtypes(fit.subtypes_, unsteered=fit is not model)
+        summary["reproducibility"] = validation.subtype_reproducibility
+        added = added_concordance(
+            validation, select_covariates(survival) if clinical is None else clinical, survival
+        )
+
+    sentences = [subtyping_verdict(validation, endpoint, problem)]
+    if added is not None:
+        sentences.append(describe_added(added))
+    if fit is not model:
+        sentences.append("The subtypes delivered are those formed without outcomes.")
+    if not holds:
+        sentences.append("Their numbers are no prognosis.")
+    if weights is not None and not keeps_risk:
+        sentences.append("No risk score is given.")
+    evidence = "differ in held-out survival" if holds else "no link with survival shown"
+    every_name = names.reindex(range(1, fit.assigner_.subtypes.max() + 1), fill_value="").tolist()
+    findings = Findings(evidence if tested else "unvalidated", " ".join(sentences), every_name)
+    assigner = replace(fit.assigner_, risk_weights=weights if keeps_risk else None, findings=findings)
+    return Delivery(fit.subtypes_, assigner, bool(plain) and holds, summary, validation, added)

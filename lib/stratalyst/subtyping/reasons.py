@@ -1,0 +1,52 @@
+"""Why a patient has their subtype: what in their tumour pulls hardest toward it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from stratalyst.subtyping.frames import on_genes
+from stratalyst.subtyping.spaces import DriverSpace, Space
+
+_MOST = 3
+_WORTH_NAMING = 0.25
+"""A pull is named if it is this share of the strongest that any gene has."""
+
+
+def reasons(
+    space: Space,
+    directions: pd.DataFrame,
+    mutations: pd.DataFrame,
+    labels: np.ndarray,
+    runners_up: np.ndarray,
+) -> list[str]:
+    """The mutations that favour each patient's label, those they lack that favour the next best, and their burden.
+
+    ``directions`` has a column for each label: its prototype's weights, less the mean of all labels'.
+    """
+    pulls = space.pulls(directions.to_numpy()).set_axis(directions.columns, axis=1)
+    genes = pulls.index.to_numpy(str)
+    calls = on_genes(mutations, genes)
+    burdens = space.burden_features(mutations) if isinstance(space, DriverSpace) else None
+    found = [""] * len(labels)
+    for label, other in {*zip(labels[labels >= 0], runners_up[labels >= 0], strict=True)}:
+        toward, away = pulls[label].to_numpy(), (pulls[other] - pulls[label]).to_numpy()
+        worth, worth_missing = (_WORTH_NAMING * np.abs(pull).max() for pull in (toward, away))
+        against = [
+            gene for gene in np.argsort(-away, kind="stable")[:_MOST] if away[gene] > 2 * worth_missing
+        ]
+        for patient in np.flatnonzero((labels == label) & (runners_up == other)):
+            own = calls.indices[calls.indptr[patient] : calls.indptr[patient + 1]]
+            named = own[(toward[own] > worth) | (-away[own] > worth_missing)]
+            present = named[np.argsort(away[named] - toward[named], kind="stable")[:_MOST]]
+            states = {"mutated": present, "not mutated": [gene for gene in against if gene not in own]}
+            parts = [f"{listed(genes[some].tolist())} {state}" for state, some in states.items() if len(some)]
+            if burdens is not None and burdens[patient] @ directions[label].iloc[-2:] > 2 * worth:
+                parts.append(f"{'high' if burdens[patient, 0] > 0 else 'low'} mutation burden")
+            found[patient] = "; ".join(parts) or "no one gene: the profile as a whole is nearest"
+    return found
+
+
+def listed(words: Sequence[str], last: str = "and") -> str:
+    """As in "A, B and C"."""
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

@@ -1,0 +1,61 @@
+"""Cox's partial likelihood, with Breslow's ties: its derivatives, and its maximum under a lasso penalty."""
+
+import numpy as np
+from scipy import linalg
+from sklearn.linear_model import lars_path_gram
+
+from stratalyst.survival.outcomes import Outcomes
+
+_MAX_STEPS = 25
+_RIDGE = 1e-4  # Keeps a step finite where two features are equal, or one is constant.
+
+
+def log_likelihood(log_hazard: np.ndarray, outcomes: Outcomes) -> float:
+    """``log_hazard`` has a value for each row that the outcomes refer to."""
+    own = log_hazard[outcomes.rows]
+    at_risk = np.logaddexp.accumulate(own[::-1])[::-1][np.searchsorted(outcomes.time, outcomes.time)]
+    return float((own - at_risk)[outcomes.event].sum())
+
+
+def score_and_information(
+    features: np.ndarray, outcomes: Outcomes, weights: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The gradient of the log likelihood, and minus its Hessian, at ``weights`` or else at zero."""
+    x, time, event = features[outcomes.rows], outcomes.time, outcomes.event
+    hazard = np.ones(len(x)) if weights is None else np.exp(x @ weights)
+    first, last = np.searchsorted(time, time), np.searchsorted(time, time, "right") - 1
+    at_risk = np.cumsum(hazard[::-1])[::-1][first]
+    expected = hazard * np.cumsum(event / at_risk)[last]
+    sums = np.cumsum((x * hazard[:, None])[::-1], axis=0)[::-1]
+    means = sums[first[event]] / at_risk[event, None]
+    return (event - expected) @ x, (x.T * expected) @ x - means.T @ means
+
+
+def lasso_cox(
+    features: np.ndarray, outcomes: Outcomes, penalty: float, start: np.ndarray | None = None
+) -> np.ndarray:
+    """The weights that maximise the log likelihood less ``penalty`` × Σ|w|, by Newton's method."""
+
+    def objective(weights: np.ndarray) -> float:
+        return log_likelihood(features @ weights, outcomes) - penalty * np.abs(weights).sum()
+
+    weights = np.zeros(features.shape[1]) if start is None else start
+    value = objective(weights)
+    for _ in range(_MAX_STEPS):
+        score, information = score_and_information(features, outcomes, weights)
+        information += _RIDGE * np.eye(len(weights))
+        step = _quadratic_lasso(information, score + information @ weights, penalty) - weights
+        while (reached := objective(weights + step)) < value and np.abs(step).max() > 1e-9:
+            step /= 2
+        weights, gain, value = weights + step, reached - value, reached
+        if gain < 1e-4:
+            break
+    return weights
+
+
+def _quadratic_lasso(gram: np.ndarray, target: np.ndarray, penalty: float) -> np.ndarray:
+    """The minimum of ½ wᵀ gram w − targetᵀ w + penalty × Σ|w|."""
+    if not penalty:
+        return linalg.solve(gram, target, assume_a="pos")
+    path = lars_path_gram(target, gram, n_samples=1, alpha_min=penalty, method="lasso", return_path=False)
+    return path[2]
