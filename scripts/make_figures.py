@@ -44,12 +44,12 @@ def held_out_comparison() -> None:
     stored = RESULTS / "heldout_catalysis.csv"
     if not stored.exists():
         subprocess.run(
-            [sys.executable, ROOT / "tests/benchmarks/heldout_catalysis.py", "2", stored], check=True
+            [sys.executable, ROOT / "tests/benchmarks/heldout_catalysis.py", "1", stored], check=True
         )
     table = pd.read_csv(shutil.copyfile(stored, FIGURES / "held_out_comparison.csv"))
     plt.style.use(st.plots.STYLE)
     figure, axes = st.plots.panels(3, columns=3, height=2.1)
-    for ax, method in zip(axes, ("screening on SCM", "guided catalysis", "supervised score"), strict=True):
+    for ax, method in zip(axes, ("catalysis", "guided clustering", "risk score"), strict=True):
         rows = table[table.method == method]
         st.plots.intervals(rows, ax=ax, value="gain", label="Gain over NBS", null=0, title=method)
         ax.set(xlim=(min(-0.1, table.low.min() - 0.01), table.high.max() + 0.01))

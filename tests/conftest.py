@@ -68,8 +68,21 @@ def catalysis():
     import stratalyst as st
     from stratalyst.subtyping.simple_generators import Resampler
 
-    def build(cohort, metric="risk", k=3, **options):
+    def build(cohort, metric="scm", k=3, **options):
         settings = {"generator": Resampler(), "n_candidates": 60, "random_state": 0} | options
         return st.CatalysisClustering(st.NBS(cohort.network, k, 12), metric=metric, **settings)
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def method(catalysis):
+    """``method(cohort, name)``: guided clustering for ``"guided"``, and else `catalysis` with that metric."""
+    import stratalyst as st
+
+    def build(cohort, name, k=3, **options):
+        if name == "guided":
+            return st.GuidedClustering(cohort.network, k, random_state=0)
+        return catalysis(cohort, name, k, **options)
 
     return build

@@ -85,7 +85,10 @@ def test_commands_run(tmp_path, monkeypatch):
             shortened = [word for pair in BRIEF for word in ("--set", pair)] if words[0] == "run" else []
             done = CliRunner().invoke(main, [*words, *shortened])
             assert done.exit_code == 0, (words, done.output)
-    assert "validation was not run" in (tmp_path / "my_study/results/my_study/report.html").read_text()
+    run = tmp_path / "my_study/results/my_study"
+    assert "validation was not run" in (run / "report.html").read_text()
+    assert "unvalidated" in (run / "tables/subtypes.csv").read_text()
+    assert st.load_model(run).findings.evidence == "unvalidated"
 
 
 def test_the_parameter_page_and_a_new_studys_file_are_current():

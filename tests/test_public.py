@@ -1,6 +1,7 @@
 """The promises of the public library: ids, numbering, visible steps, and limits."""
 
 import ast
+import dis
 import json
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 from sklearn.cluster import KMeans
 
 import stratalyst as st
+from stratalyst.workflow.parameters import Parameters
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 
@@ -31,6 +33,14 @@ def test_a_notebook_uses_the_public_names_and_nothing_else_of_ours(path):
         assert not node.attr.startswith("_") and (
             owner not in packages or node.attr in packages[owner].__all__
         )
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS[1:-1], ids=lambda path: path.stem)
+def test_no_later_cell_sets_a_parameter_that_a_rerun_would_then_read(path):
+    cells = [cell for cell in json.loads(path.read_text())["cells"] if cell["cell_type"] == "code"][1:]
+    code = compile("\n".join("".join(cell["source"]) for cell in cells), path.name, "exec")
+    assigned = {step.argval for step in dis.get_instructions(code) if step.opname == "STORE_NAME"}
+    assert "run" in assigned and not assigned & {"study", *Parameters.model_fields}
 
 
 @pytest.mark.parametrize("package", [st, st.plots, st.evaluation])
@@ -67,13 +77,13 @@ def test_any_numbering_in_any_order_gives_the_same_results(small, nbs, names):
     assert st.evaluation.contingency(other, usual).to_numpy().trace() == 119
     one, two = (st.evaluation.characteristics(labels, X, y) for labels in (usual, other))
     assert one.to_numpy().tolist() == two.to_numpy().tolist() and one.loc["patients"].astype(int).sum() == 119
-    one, two = (st.evaluation.subtype_markers(labels, X, nbs, n_markers=2) for labels in (usual, other))
+    one, two = (st.evaluation.subtype_markers(labels, X, n_markers=2) for labels in (usual, other))
     pd.testing.assert_frame_equal(one.assign(subtype=one.subtype.map(names)), two)
     graph = st.evaluation.marker_network(two, other, X, small.network)
     assert {node["subtype"] for node in graph.nodes.values() if node["marker"]} == set(names.values())
 
 
-def test_markers_need_no_model(small):
+def test_markers_of_any_labels(small):
     markers = st.evaluation.subtype_markers(small.reference, small.mutations, n_markers=3)
     higher = markers[markers.direction == "higher"]
     assert set(higher.subtype) == {1, 2, 3}

@@ -54,13 +54,16 @@ def mutations(home, step, n_patients, n_genes):
     with step("02_wgan"):
         candidates = st.WGAN(n_steps=200, random_state=0).fit(X).sample(1000)
     with step("03_catalysis"):
-        model = st.CatalysisClustering(st.NBS(network, 3, 50), st.WGAN(n_steps=200), random_state=0)
-        st.save_model(model.fit(X, y, candidates), home / "model")
+        paper = st.CatalysisClustering(st.NBS(network, 3, 50), st.WGAN(n_steps=200), random_state=0)
+        paper.fit(X, y, candidates)
+        model = st.GuidedClustering(network, 3, random_state=0).fit(X, y)
     with step("04_evaluation"):
-        checked, clinical = st.validate(model, X, y), st.evaluation.select_covariates(y)
+        checked, clinical = st.validate(model, X, y, rivals=[paper]), st.evaluation.select_covariates(y)
         st.evaluation.adjusted_hazards(checked, X, clinical)
-        st.evaluation.added_concordance(checked, clinical, y)
-        st.evaluation.subtype_markers(model.subtypes_, X, model)
+        st.evaluation.compare_methods(checked, X, clinical)
+        delivered = st.deliver(model, checked, X, y)
+        st.evaluation.subtype_markers(delivered.subtypes_, X)
+        st.save_model(delivered, home / "model")
     with step("assign"):
         st.load_model(home / "model").assign(st.read_mutations(home / "calls.csv"))
 

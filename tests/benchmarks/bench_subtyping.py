@@ -50,10 +50,8 @@ def peak():
 
 def compile_kernels():
     small = simulate_mutations(n_patients=60, n_genes=400)
-    for metric in ("scm", "risk"):
-        model = st.CatalysisClustering(
-            st.NBS(small.network, 3, 4), IndependentGenes(), metric, n_candidates=20
-        )
+    paper = st.CatalysisClustering(st.NBS(small.network, 3, 4), IndependentGenes(), n_candidates=20)
+    for model in (paper, st.GuidedClustering(small.network, 3)):
         model.fit(small.mutations, small.survival)
 
 
@@ -117,10 +115,11 @@ def steps():
         NMF(4, init="custom", max_iter=20).fit(np.vstack([F, point]), W=W, H=H)
 
     plain = timed(lambda: [refit(point) for point in added]) / len(added) * 1000
-    for metric in ("scm", "risk"):
-        model = st.CatalysisClustering(nbs, metric=metric)
-        ours = timed(lambda m=model: m.prepare(X, pool, clustering).choose(y))
-        beside(f"1,000 candidates, {metric}", ours, plain, "20 warm NMF steps each, from 5")
+    ours = timed(lambda: st.CatalysisClustering(nbs).prepare(X, pool, clustering).choose(y))
+    beside("screening 1,000 candidates", ours, plain, "20 warm NMF steps each, from 5")
+
+    guided = st.GuidedClustering(cohort.network, 4, random_state=0)
+    beside("guided clustering", timed(guided.fit, X, y), timed(st.NBS(cohort.network, 4).fit, X), "NBS")
 
     def assign_plainly():
         mutated = sparse.csr_array(pool.reindex(columns=space.network.genes, fill_value=0).to_numpy())
@@ -174,11 +173,10 @@ def growth():
         nbs, pool = st.NBS(network, 4, 100, random_state=0), patients_on(network, 1000, rng)[0]
         started, clustering = time.perf_counter(), nbs.prepare(canonical(X)[0])
         seconds.append({"NBS": time.perf_counter() - started})
-        for metric in ("scm", "risk"):
-            model = st.CatalysisClustering(nbs, metric=metric)
-            seconds[-1][metric] = timed(
-                lambda m=model, X=X, y=y, c=pool, f=clustering: m.prepare(X, c, f).choose(y)
-            )
+        started = time.perf_counter()
+        st.CatalysisClustering(nbs).prepare(X, pool, clustering).choose(y)
+        seconds[-1]["screening"] = time.perf_counter() - started
+        seconds[-1]["guided clustering"] = timed(st.GuidedClustering(network, 4).fit, X, y)
     for step, small in seconds[0].items():
         print(
             f"{step}: {small:.1f} s for 350, {seconds[1][step]:.1f} s for 3,500: {seconds[1][step] / small:.1f}"

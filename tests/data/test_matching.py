@@ -23,7 +23,7 @@ def test_everyone_is_accounted_for(load, counts):
     assert dict(cohort.account.left_out) == {
         "P4": "not in the clinical table (clustered, not scored)",
         "P3": "no OS time or status (clustered, not scored)",
-        "p2": "no mutated gene in the network (no subtype)",
+        "p2": "no mutated gene in the network (no NBS subtype)",
     }
     assert counts(cohort, "not sequenced") == (1, "P9")
     assert counts(cohort, "the network lacks") == (1, "KEAP1 (50%)")

@@ -113,3 +113,19 @@ def test_the_other_samples_load(real, formats):
     assert st.read_network(formats / yeast).has_edge("COX1", "RCF1")
     with pytest.raises(st.InputError, match="Almost no genes"):
         real(mutations="cbioportal/lung_nci_2022", network=yeast)
+
+
+def test_msk_met_has_the_genes_that_its_panels_share_under_one_name_each(named_cohort):
+    cohort = named_cohort("msk_met")
+    assert len(cohort.mutations) == len(cohort.survival) == 24_166 and 330 < cohort.mutations.shape[1] < 345
+    assert "KMT2D" in cohort.mutations and not {"MLL2", "KMT2B"} & set(cohort.mutations)
+    assert cohort.survival.time["P-0000004"] == pytest.approx(3.78 * 365.25 / 12)
+    lung = st.load_cohort("msk_met", keep={"tumor_type": ["LUAD"]})
+    assert len(lung.mutations) == 3801 and lung.known_classes is None
+
+
+def test_known_classes_are_those_of_the_cohorts_own_patients(named_cohort):
+    glioma = named_cohort("glioma")
+    assert set(glioma.known_classes) == {"IDHmut-codel", "IDHmut-non-codel", "IDHwt"}
+    assert glioma.mutations.IDH1[glioma.known_classes.index[glioma.known_classes == "IDHwt"]].mean() < 0.05
+    assert named_cohort("lung").known_classes is None

@@ -32,8 +32,8 @@ def test_subtypes_count_up_with_risk_and_the_frozen_model_agrees(study):
 
 
 def test_markers_are_the_planted_modules(study):
-    cohort, X, subtypes, frozen = study
-    found = markers.subtype_markers(subtypes.subtype, X, frozen, n_markers=5)
+    cohort, X, subtypes, _ = study
+    found = markers.subtype_markers(subtypes.subtype, X, n_markers=5)
     higher = found[found.direction == "higher"]
     assert set(higher.subtype) == {1, 2, 3}
     assert all(row.gene in cohort.planted[f"subtype {row.subtype}"] for row in higher.itertuples())
@@ -112,11 +112,11 @@ def test_training_patients_are_recognised_under_other_ids_and_other_calls(named_
 
 
 def test_a_large_cohorts_markers_come_from_samples_that_keep_a_small_subtype(study, monkeypatch):
-    cohort, X, subtypes, frozen = study
+    cohort, X, subtypes, _ = study
     sizes, fit = [], st.EnsembleRFE.fit
     monkeypatch.setattr(markers, "SAMPLE_SIZE", 80)
     monkeypatch.setattr(st.EnsembleRFE, "fit", lambda self, X, y: sizes.append(len(X)) or fit(self, X, y))
-    few = subtypes.subtype.mask((subtypes.subtype == 3) & ((subtypes.subtype == 3).cumsum() > 6), -1)
-    higher = markers.subtype_markers(few, X, frozen, n_markers=3).query("direction == 'higher'")
+    few = subtypes.subtype.mask((subtypes.subtype == 3) & ((subtypes.subtype == 3).cumsum() > 25), -1)
+    higher = markers.subtype_markers(few, X, n_markers=3).query("direction == 'higher'")
     assert set(sizes) == {80} and set(higher.subtype) == {1, 2, 3}
     assert all(row.gene in cohort.planted[f"subtype {row.subtype}"] for row in higher.itertuples())

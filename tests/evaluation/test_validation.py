@@ -1,20 +1,25 @@
+import re
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
 from lifelines import CoxPHFitter
 from lifelines.statistics import multivariate_logrank_test
-from sklearn.base import clone
+from sklearn.metrics import adjusted_rand_score
 
 import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.evaluation import cox
 from stratalyst.evaluation.controls import compare_controls, shuffle_network
 from stratalyst.evaluation.covariates import select_covariates
+from stratalyst.evaluation.reproducibility import mean_overlaps, named_after
+from stratalyst.evaluation.rivals import _simple_rivals
 from stratalyst.evaluation.verdict import subtyping_verdict
 from stratalyst.subtyping.simple_generators import Resampler
-from stratalyst.survival.logrank import logrank
+from stratalyst.survival.concordance import concordance
+from stratalyst.survival.outcomes import Outcomes
 
 
 @pytest.fixture(scope="module")
@@ -23,29 +28,30 @@ def cohort():
 
 
 @pytest.fixture(scope="module")
-def checked(cohort, catalysis):
-    return st.validate(catalysis(cohort), cohort.mutations, cohort.survival, n_permutations=39)
+def checked(cohort, method):
+    job = cohort.mutations, cohort.survival
+    return st.validate(method(cohort, "guided"), *job, n_permutations=39, rivals=[method(cohort, "scm")])
 
 
 def test_real_subtypes_are_confirmed(checked):
     held = checked.held_out
     assert checked.p_value == 1 / 40 and checked.concordance > 0.6
     assert checked.statistic == pytest.approx(
-        multivariate_logrank_test(held.time, held.subtype, held.event).test_statistic
+        multivariate_logrank_test(held.time, held.risk_group, held.event).test_statistic
     )
     assert subtyping_verdict(checked, "PFI").startswith("The subtypes differ in survival (PFI)")
 
 
-@pytest.mark.parametrize("metric", ["scm", "risk", lambda labels, y: st.scm(labels, y).average])
-def test_a_held_out_outcome_changes_nothing_fitted_in_its_fold(catalysis, metric):
+@pytest.mark.parametrize("metric", ["scm", "guided", lambda labels, y: st.scm(labels, y).average])
+def test_a_held_out_outcome_changes_nothing_fitted_in_its_fold(method, metric):
     cohort = simulate_mutations(
         n_patients=150, n_genes=200, drivers=1.5, hazard_ratio=1, hidden_hazard_ratio=4
     )
-    model = catalysis(cohort, metric)
-    first = st.validate(model, cohort.mutations, cohort.survival, 3, 0)
+    model, rivals = method(cohort, metric), [st.NBS(cohort.network, 3, 12)] * (metric == "guided")
+    first = st.validate(model, cohort.mutations, cohort.survival, 3, 0, rivals=rivals)
     own, changed = first.held_out.fold == 0, cohort.survival.copy()
     changed.loc[own, "time"], changed.loc[own, "event"] = 1e5 / changed.time[own], ~changed.event[own]
-    second = st.validate(model, cohort.mutations, changed, 3, 0)
+    second = st.validate(model, cohort.mutations, changed, 3, 0, rivals=rivals)
     assert first.p_value is None
     pd.testing.assert_frame_equal(*(r.held_out[own].drop(columns=["time", "event"]) for r in (first, second)))
     same = [
@@ -66,28 +72,31 @@ def test_the_generator_and_nbs_see_training_patients_only(small, catalysis):
     result = st.validate(catalysis(small, generator=Spy()), small.mutations, small.survival, 3, 0, n_jobs=1)
     folds = result.held_out.fold
     assert seen == [set(folds.index[folds != number]) for number in range(3)]
-    assert seen == [set(fold.prepared.rival.clusterer.consensus_.index) for fold in result.folds]
+    assert seen == [set(fold.prepared.clustering.clusterer.consensus_.index) for fold in result.folds]
 
 
-def test_order_and_workers_change_nothing(cohort, catalysis, checked):
+def test_order_and_workers_change_nothing(cohort, method, checked):
     X = cohort.mutations.sample(frac=1, random_state=0).iloc[:, ::-1]
-    again = st.validate(catalysis(cohort), X, cohort.survival[::-1], n_permutations=39, n_jobs=1)
+    options = {"n_permutations": 39, "n_jobs": 1, "rivals": [method(cohort, "scm")]}
+    again = st.validate(method(cohort, "guided"), X, cohort.survival[::-1], **options)
     pd.testing.assert_frame_equal(again.held_out, checked.held_out, check_exact=True)
     assert again.null.tolist() == checked.null.tolist()
 
 
-@pytest.mark.parametrize("metric", ["scm", "logrank", "risk"])
-def test_noise_is_not_called_significant(catalysis, metric):
+@pytest.mark.parametrize("metric", ["scm", "logrank", "guided"])
+def test_noise_is_not_called_significant(method, metric):
     """The benchmark does this on 200 cohorts. Of 12, four or more fire by chance twice in 1,000."""
-    valid, naive = [], []
+    results = []
     for seed in range(12):
         null = simulate_mutations(n_patients=60, n_genes=100, drivers=1.5, hazard_ratio=1, random_state=seed)
-        model = catalysis(null, metric, k=2, n_candidates=25, n_jobs=1)
-        valid.append(st.validate(model, null.mutations, null.survival, 2, 19, seed, n_jobs=1).p_value)
-        subtypes = clone(model).fit(null.mutations, null.survival).subtypes_
-        naive.append(logrank(subtypes, null.survival, n_permutations=199).p_value)
-    assert np.sum(np.array(valid) <= 0.05) <= 3 and 0.25 < np.mean(valid) < 0.8
-    assert metric != "risk" or np.sum(np.array(naive) <= 0.05) > 3
+        model = method(null, metric, k=2, n_candidates=25, n_jobs=1)
+        rivals = [st.NBS(null.network, 2, 5)] * (metric == "guided")
+        results.append(
+            st.validate(model, null.mutations, null.survival, 2, 19, seed, n_jobs=1, rivals=rivals)
+        )
+    tests = [[r.p_value for r in results], *[[r.risk_p_value for r in results]] * (metric == "guided")]
+    for valid in np.array(tests):
+        assert np.sum(valid <= 0.05) <= 3 and 0.25 < np.mean(valid) < 0.8
 
 
 def test_permutations_stop_once_the_answer_is_no(catalysis):
@@ -95,15 +104,17 @@ def test_permutations_stop_once_the_answer_is_no(catalysis):
     result = st.validate(catalysis(null), null.mutations, null.survival, 3, 9999)
     assert np.sum(result.null >= result.statistic - 1e-9) == 20 and len(result.null) < 400
     assert subtyping_verdict(result, "OS").startswith("There is no evidence of a difference in survival")
-    assert "no better than NBS" in subtyping_verdict(result, "OS")
+    assert re.search("is (no|not shown to be) better than NBS", subtyping_verdict(result, "OS"))
 
 
-def test_glioma_subtypes_hold_on_new_patients(named_cohort, catalysis):
+def test_glioma_subtypes_hold_on_new_patients(named_cohort, method):
     glioma = named_cohort("glioma")
-    result = st.validate(
-        catalysis(glioma, n_candidates=300), glioma.mutations, glioma.survival, n_permutations=99
-    )
-    assert result.p_value <= 0.01 and result.concordance >= 0.68
+    job, rivals = (glioma.mutations, glioma.survival), [st.NBS(glioma.network, 3, 5)]
+    result = st.validate(method(glioma, "guided"), *job, n_permutations=99, rivals=rivals)
+    assert result.p_value <= 0.01 and result.concordance >= 0.68 and result.reproducibility > 0.9
+    assert result.risk_p_value <= 0.01 and result.summary.concordance["risk score"] > 0.77
+    simple = st.evaluation.compare_methods(result, glioma.mutations).set_index("method").concordance
+    assert simple["Lasso-Cox"] > 0.74 > simple["best single gene"] > 0.65
 
 
 def test_a_shuffled_network_keeps_degrees_and_loses_the_subtypes(cohort, checked):
@@ -111,7 +122,7 @@ def test_a_shuffled_network_keeps_degrees_and_loses_the_subtypes(cohort, checked
     assert dict(shuffled.degree) == dict(cohort.network.degree)
     assert len(shuffled.edges & cohort.network.edges) < 0.2 * len(shuffled.edges)
     table = compare_controls(checked, cohort.mutations).set_index("method")
-    assert len(table) == 7 and table.concordance["catalysis"] == checked.concordance
+    assert len(table) == 9 and table.concordance["guided clustering"] == checked.concordance
     assert table.gain["NBS on a shuffled network"] < 0 == table.gain["NBS"]
 
 
@@ -152,17 +163,74 @@ def test_subtypes_add_to_age_and_stage_but_not_to_the_truth(cohort, checked):
 
 
 def test_the_verdict_claims_no_more_than_was_tested(checked):
-    beaten = replace(checked, held_out=checked.held_out.assign(nbs_subtype=1))
-    assert "Catalysis is better than NBS" in subtyping_verdict(beaten, "OS")
-    assert "no better than NBS" in subtyping_verdict(replace(beaten, null=np.full(20, np.inf)), "OS")
-    assert "was not tested" in subtyping_verdict(replace(beaten, null=np.zeros(5)), "OS")
-    assert "too few to compare" in subtyping_verdict(replace(beaten, held_out=beaten.held_out[:18]), "OS")
+    def verdict(null=checked.null, **changes):
+        labelings = checked.labelings | {"NBS": np.zeros_like(checked.labelings["NBS"])}
+        changes = {"labelings": labelings, "tests": [(checked.statistic, null)]} | changes
+        return subtyping_verdict(replace(checked, **changes))
 
-
-def test_a_fold_that_cannot_fill_k_subtypes_uses_fewer(catalysis):
-    few = simulate_mutations(n_patients=45, n_genes=200, drivers=5)
-    result = st.validate(catalysis(few, k=6), few.mutations, few.survival, 3, 0)
-    assert (
-        all(fold.prepared.rival.clusterer.n_clusters < 6 for fold in result.folds)
-        and (result.held_out.subtype >= 0).all()
+    assert "Guided clustering is better than NBS" in verdict()
+    assert "the smallest that 39 permutations can give" in verdict()
+    assert "smallest" not in verdict(np.append(checked.null, np.inf))
+    assert "not shown to be better than NBS" in verdict(np.full(20, np.inf))
+    assert "is no better than NBS" in verdict(
+        labelings=dict.fromkeys(checked.labelings, checked.labelings["NBS"])
     )
+    assert "was not tested" in verdict(np.zeros(5))
+    few = checked.patients.assign(event=checked.patients.event.where(np.arange(200) < 18, 0))
+    assert "too few to compare" in verdict(patients=few)
+    assert "nan" not in verdict(patients=checked.patients.assign(time=5.0, event=1.0)).split()
+
+
+@pytest.mark.parametrize("name", ["scm", "guided"])
+@pytest.mark.parametrize(("n_patients", "k"), [(45, 6), (11, 2)])
+def test_a_fold_that_cannot_fill_k_subtypes_uses_fewer_and_the_verdict_says_so(method, name, n_patients, k):
+    few = simulate_mutations(n_patients=n_patients, n_genes=200, drivers=5)
+    rivals = [st.NBS(few.network, k, 12)] * (name == "guided")
+    result = st.validate(method(few, name, k=k), few.mutations, few.survival, 3, 19, rivals=rivals)
+    assert result.labelings[result.method].max() < k - 1 and (result.held_out.subtype > 0).all()
+    verdict = subtyping_verdict(result)
+    assert f"k was lowered from {k} in 3 of 3 folds" in verdict and not re.search(r"\bnan\b", verdict)
+
+
+def test_reproducibility_is_the_agreement_of_models_fitted_to_each_fold(cohort, method, checked):
+    X, folds = cohort.mutations, checked.held_out.fold
+    labels = [method(cohort, "guided").fit(X[folds != n], cohort.survival).predict(X) for n in range(5)]
+    expected = np.mean([adjusted_rand_score(*pair) for pair in combinations(labels, 2)])
+    assert checked.reproducibility == pytest.approx(expected) and expected < 1
+    assert checked.subtype_reproducibility.between(expected, 1).all()
+
+
+def test_a_subtypes_overlap_is_the_mean_jaccard_index_of_its_versions():
+    named = named_after(
+        np.array([[0, 0, 1, 1, -1], [1, 0, 0, 0, -1], [1, 1, 0, 0, -1]]), np.array([2, 2, 1, 1, -1])
+    )
+    assert named.tolist() == [[2, 2, 1, 1, -1], [2, 1, 1, 1, -1], [2, 2, 1, 1, -1]]
+    assert mean_overlaps(named, [1, 2]).tolist() == pytest.approx(
+        [(2 / 3 + 1 + 2 / 3) / 3, (1 / 2 + 1 + 1 / 2) / 3]
+    )
+
+
+def test_held_out_subtypes_have_the_fits_numbers_though_their_order_of_risk_varies(method):
+    null = simulate_mutations(n_patients=150, n_genes=200, drivers=5, hazard_ratio=1)
+    model = method(null, "guided").fit(null.mutations, null.survival)
+    held = st.validate(
+        model, null.mutations, null.survival, 5, 0, rivals=[st.NBS(null.network, 3, 12)]
+    ).held_out
+    for column in ("subtype", "nbs_subtype"):
+        assert (held[column] == model.subtypes_).mean() > 0.85
+    assert (held.risk_group != held.subtype).any()
+
+
+def test_simple_rivals_are_fitted_inside_each_fold(cohort, checked):
+    """A gene and a clinical value that tell of fold 0's outcomes alone can be of no use there."""
+    early = (cohort.survival.time < cohort.survival.time.median()) & cohort.survival.event
+    own = checked.held_out.fold == 0
+    scored, scores = Outcomes.of(checked.patients.where(own)), {}
+    for name, told in {"there": early & own, "everywhere": early}.items():
+        X, clinical = cohort.mutations.assign(TELLS=told.astype("int8")), pd.DataFrame({"age": told * 1.0})
+        risks = _simple_rivals(own.to_numpy(), X.to_numpy(bool), clinical, checked.patients)
+        scores[name] = pd.Series({rival: concordance(risk, scored).value for rival, risk in risks.items()})
+    assert (scores["there"] < 0.7).all() and (scores["everywhere"].drop("burden") > 0.75).all()
+    table = st.evaluation.compare_methods(checked, cohort.mutations, select_covariates(cohort.survival))
+    names = "guided clustering, catalysis, NBS, risk score, best single gene, burden, Lasso-Cox, age + stage"
+    assert table.method.tolist() == names.split(", ")

@@ -59,10 +59,9 @@ def test_subtype_figures_are_legible(small, k, first, style, monkeypatch):
     assert dict(mpl.rcParams) == before
 
 
-@pytest.mark.parametrize("metric", ["scm", "risk"])
-def test_the_pictures_of_the_three_stages_are_legible(small, catalysis, metric, monkeypatch):
+def test_the_pictures_of_the_three_stages_are_legible(small, catalysis, monkeypatch):
     candidates = st.Resampler(0).fit(small.mutations).sample(60)
-    model = catalysis(small, metric, k=8).fit(small.mutations, small.survival, candidates)
+    model = catalysis(small, k=8).fit(small.mutations, small.survival, candidates)
     points = st.evaluation.catalysis_map(model, small.mutations, candidates)
     assert (points.kind == "catalyst").sum() == len(model.catalysts_)
     assert points.moved.sum() == (model.labels_ != model.baseline_labels_).sum() > 0

@@ -14,9 +14,9 @@ from stratalyst.subtyping.simple_generators import Resampler
 
 
 @pytest.fixture(scope="module")
-def models(small, catalysis):
+def models(small, method):
     X, y = small.mutations, small.survival.sample(frac=1, random_state=0).set_axis(small.survival.index)
-    found = {metric: catalysis(small, metric).fit(X, y) for metric in ("risk", "scm")}
+    found = {name: method(small, name).fit(X, y) for name in ("guided", "scm")}
     for clusterer in (KMeans(3), AgglomerativeClustering(3)):
         found[type(clusterer).__name__] = st.CatalysisClustering(clusterer, Resampler(), n_candidates=5).fit(
             X, y

@@ -4,18 +4,14 @@ import pytest
 from scipy.optimize import nnls
 from sklearn.base import clone
 from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import DotProduct
-from sklearn.metrics import adjusted_rand_score, roc_auc_score
+from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import KernelDensity
 
 import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.subtyping import anchored
-from stratalyst.subtyping.risk import RiskModel
 from stratalyst.subtyping.simple_generators import Resampler
-from stratalyst.survival.outcomes import Outcomes
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +44,7 @@ def test_every_catalyst_meets_the_definition_alone(vague, catalysis):
 
 def test_the_refit_solves_its_stated_objective_and_the_baseline_is_at_rest(vague, catalysis):
     prepared = catalysis(vague, "scm").prepare(vague.mutations)
-    refit, consensus = prepared.search.refit, prepared.rival.clusterer.labels_
+    refit, consensus = prepared.search.refit, prepared.clustering.clusterer.labels_
     n, member = len(consensus), np.eye(3)[consensus]
     Z, H = refit.points[: n + 10].astype(float), np.vstack([member, np.zeros((10, 3))])
     for _ in range(400):  # The same minimisation, plainly, over genes.
@@ -76,7 +72,7 @@ def test_a_refit_with_no_minimum_is_given_up_early_and_changes_nothing(monkeypat
     assert refit.rule(np.arange(40, 100)).apply(patients).tolist() == refit.baseline.tolist()
 
 
-@pytest.mark.parametrize("metric", ["scm", "logrank", "risk"])
+@pytest.mark.parametrize("metric", ["scm", "logrank"])
 def test_one_seed_gives_one_result(vague, catalysis, metric):
     X = vague.mutations.sample(frac=1, random_state=1).sample(frac=1, axis=1, random_state=2)
     first = catalysis(vague, metric, n_jobs=1).fit(vague.mutations, vague.survival[20:])
@@ -85,36 +81,6 @@ def test_one_seed_gives_one_result(vague, catalysis, metric):
         assert pd.Series(labels(again), X.index).sort_index().tolist() == labels(first).tolist()
     assert (first.labels_ >= 0).all() and len(first.catalysts_)  # Patients with no outcome are clustered.
     pd.testing.assert_frame_equal(again.catalysts_[vague.mutations.columns], first.catalysts_)
-
-
-def test_guided_catalysis_follows_the_weak_structure_that_drives_survival(catalysis):
-    cohort = simulate_mutations(n_patients=600, n_genes=300, hazard_ratio=1, hidden_hazard_ratio=5)
-    X, new = cohort.mutations[:300], cohort.mutations[300:]
-    model = catalysis(cohort).fit(X, cohort.survival)
-    carrier = new[cohort.planted["hidden"]].sum(axis=1) >= 2
-    recovered = [
-        roc_auc_score(carrier, carrier.groupby(fit.predict(new)).transform("mean"))
-        for fit in (model, model.clusterer_)
-    ]
-    assert recovered[0] > 0.8 > 0.65 > recovered[1]
-    assert model.predict(X).tolist() == model.labels_.tolist()
-
-
-def test_guided_catalysis_keeps_subtypes_that_already_explain_survival(catalysis):
-    cohort = simulate_mutations(drivers=4, hazard_ratio=8)
-    model = catalysis(cohort).fit(cohort.mutations, cohort.survival)
-    assert model.catalysts_.empty and model.labels_.tolist() == model.baseline_labels_.tolist()
-
-
-def test_the_risk_model_is_a_gaussian_process(small):
-    outcomes, features = Outcomes.of(small.survival), np.random.default_rng(0).normal(size=(120, 6))
-    fit = RiskModel([features], [(0.3,)]).fit(outcomes)
-    y, centred = outcomes.martingale_residuals(), (features - features.mean(axis=0))[outcomes.rows]
-    scaled, y = centred * np.sqrt(0.3 / features.var(axis=0).sum()), y / y.std()
-    process = GaussianProcessRegressor(DotProduct(1e-9, "fixed"), alpha=1).fit(scaled, y)
-    np.testing.assert_allclose(centred @ fit.weights, process.predict(scaled), atol=1e-8)
-    null = -(y @ y + len(y) * np.log(2 * np.pi)) / 2
-    assert fit.log_evidence == pytest.approx(process.log_marginal_likelihood_value_ - null)
 
 
 @pytest.mark.parametrize(
@@ -181,7 +147,8 @@ def test_a_clusterer_that_calls_points_noise_keeps_them_unplaced(cloud):
     ("options", "change", "message"),
     [
         ({"metric": "silhouette"}, lambda y: y, "must be scm or logrank"),
-        ({"clusterer": KMeans(2), "metric": "risk"}, lambda y: y, "needs NBS"),
+        ({"metric": "risk"}, lambda y: y, r"use st\.GuidedClustering"),
+        ({"metric": "auto"}, lambda y: y, r"use st\.GuidedClustering"),
         ({}, lambda y: y.assign(event=False), "No patient has had the event"),
         ({}, lambda y: y.reset_index(drop=True), "No patient has an outcome"),
     ],

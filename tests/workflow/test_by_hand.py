@@ -12,6 +12,7 @@ import pytest
 from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 
+import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.workflow.template import start_study
 
@@ -25,7 +26,7 @@ nbs: {n_clusters: 3, n_rounds: 10}
 validation: {n_folds: 2, n_permutations: 19}
 evaluation: {n_markers: 2}
 """
-FIRST, SET_UP, FIT, VALIDATE, LAST = "study = ", "open_study(", "model.fit(", "st.validate(", "run.report()"
+FIRST, SET_UP, FIT, VALIDATE, LAST = "study = ", "open_study(", "paper.fit(", "st.validate(", "run.report()"
 
 
 class CellError(Exception):
@@ -143,7 +144,7 @@ def test_each_notebook_says_which_study_it_is_on_and_links_what_it_wrote(first_p
     home, shown = first_pass
     assert_one_fit(home, 3)
     for text, file in zip(
-        shown, ["account.csv", "wgan_fidelity.pdf", "model.json", "report.html"], strict=True
+        shown, ["account.csv", "wgan_fidelity.pdf", "screening.pdf", "model.json"], strict=True
     ):
         links = re.findall('href="([^"]*)"', text)
         assert "Study: mine." in text and any(link.endswith(file) for link in links)
@@ -161,12 +162,43 @@ def test_k_changed_in_03_alone_is_what_04_validates(home, tabs, edit):
     assert_one_fit(home, 5)
 
 
+@pytest.mark.parametrize(("metric", "name"), [("none", "NBS"), ("logrank", "catalysis")])
+def test_the_metric_picks_the_method_and_rivals_can_be_switched_off(home, tabs, metric, name):
+    tabs[2].run(it=("catalysis = None", f"catalysis = {{'metric': '{metric}'}}"))
+    assert f"The fit: {name}" in tabs[3].run(it=("validation = None", "validation = {'rivals': False}"))
+    run = home / "results/mine"
+    subtypes = pd.read_csv(run / "tables/subtypes.csv")
+    assert "risk" not in subtypes and (metric != "none" or (subtypes.subtype == subtypes.nbs_subtype).all())
+    assert set(pd.read_csv(run / "tables/validation.csv").method) <= {name, "NBS", "catalysis − NBS"}
+    assert f"metric: {metric}" in report(home) and not (run / "tables/rivals.csv").exists()
+
+
+def test_shuffled_survival_delivers_unsteered_subtypes_and_no_risk_score(home, tabs):
+    clinical = pd.read_csv(home / "clinical.csv", index_col=0)
+    clinical.sample(frac=1, random_state=0).set_axis(clinical.index).to_csv(home / "clinical.csv")
+    for tab in tabs:
+        tab.run()
+    run, cohort = (
+        home / "results/mine",
+        simulate_mutations(n_patients=100, n_genes=150, n_subtypes=5, drivers=4),
+    )
+    subtypes = pd.read_csv(run / "tables/subtypes.csv", index_col=0)
+    unsteered = st.GuidedClustering(cohort.network, 3, random_state=0).fit(cohort.mutations)
+    assert st.evaluation.agreement(subtypes.subtype, unsteered.subtypes_) == 1 and "risk" not in subtypes
+    assigned = st.load_model(run).assign(cohort.mutations)
+    assert assigned.subtype.tolist() == subtypes.subtype.tolist() and "risk" not in assigned
+    assert set(assigned.evidence) == {"no link with survival shown"}
+    assert "formed without outcomes" in report(home) and (run / "figures/scm.pdf").exists()
+
+
 def test_rerunning_cells_and_whole_notebooks_changes_nothing(home, tabs):
     before = report(home)
     for tab in tabs[:3]:
         tab.run()
         tab.run(FIRST, SET_UP)  # The notebook's own variables are not taken for misspelt parameters.
-    tabs[3].run(FIRST, SET_UP, LAST, "plots.contingency(", "shuffled_scm(", SET_UP, LAST)
+    tabs[3].run(
+        FIRST, SET_UP, LAST, VALIDATE, "plots.kaplan_meier(labels", "plots.contingency(", SET_UP, LAST
+    )
     assert report(home) == before and not list(home.rglob("*.yours-*"))
 
 
@@ -179,7 +211,7 @@ def test_cells_out_of_order_say_what_to_do(home, tabs):
     )
     tabs[2].run(FIRST, SET_UP)
     tabs[2].type(
-        "model = st.CatalysisClustering(st.NBS(cohort.network, 2, 5), st.Resampler(), n_candidates=20)"
+        "model = paper = st.CatalysisClustering(st.NBS(cohort.network, 2, 5), st.Resampler(), n_candidates=20)"
     )
     tabs[2].type("model.fit(mutations, survival);")
     tabs[2].refuses(r"not the saved fit: .*run\.save_fit", "plots.consensus(")
@@ -203,7 +235,8 @@ def test_two_notebooks_open_at_once_never_mix_two_fits(home, tabs):
 
 
 def test_a_restyled_figure_and_ones_own_reach_the_report(home, tabs):
-    tabs[3].run(FIRST, SET_UP, "plots.contingency(", it=("moved = ", "ax.set_title('Restyled')\nmoved = "))
+    restyled = "moved = ", "ax.set_title('Restyled')\n    moved = "
+    tabs[3].run(FIRST, SET_UP, VALIDATE, "plots.contingency(", it=restyled)
     tabs[3].type("fig, ax = plt.subplots(); ax.plot([1, 2]); run.figure('own', fig, 'My <own> figure.')")
     tabs[3].type("run.table('ages', survival.age.rename_axis(None).to_frame(), 'Ages.')")
     tabs[3].run(LAST)

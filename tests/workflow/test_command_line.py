@@ -55,7 +55,8 @@ def study(tmp_path_factory):
     }
     patients = {"P0000": "=CMD()", "P0001": "<script>alert(1)</script>", "P0002": "007"}
     calls = cohort.mutations.rename(index=patients, columns=genes).rename_axis(columns="gene")
-    calls.loc["P0005"], calls["OUTSIDE"] = 0, 1
+    calls.loc["P0005"], calls["OUTSIDE"] = 0, 0
+    calls.loc["P0005", "OUTSIDE"] = 1
     for name, part in (("calls", calls[:120]), ("new", calls[120:])):
         part.stack().loc[lambda value: value > 0].index.to_frame().to_csv(
             home / f"{name}.tsv", sep="\t", index=False
@@ -156,7 +157,9 @@ def test_a_missing_file_stops_the_command_at_once(tmp_path):
 def test_assign_gives_back_the_runs_subtypes(study, finished):
     done = stratalyst("assign", finished, "calls.tsv", cwd=study)
     assert "research use only" in done.stderr and "Flagged: no mutated gene" in done.stderr
-    columns = ["patient", "subtype", "confidence"]
+    assert "The subtypes differ in survival (PFI)" in done.stderr
+    assert done.stdout.startswith("patient,subtype,confidence,flag,use,")
+    columns = ["patient", "subtype", "confidence", "name", "reason", "risk", "evidence"]
     found, expected = (
         pd.read_csv(t)[columns] for t in (io.StringIO(done.stdout), finished / "tables/subtypes.csv")
     )

@@ -18,7 +18,7 @@ MAX_LINKERS = 15
 SAMPLE_SIZE = 600
 """The most patients in one SVM, whose cost grows with the cube of their number."""
 _BOOTSTRAPS, _SAMPLES = 40, 8
-_SCREEN = 0.05
+_SCREEN, _COMMONEST = 0.05, 10
 
 
 def subtype_markers(
@@ -57,7 +57,8 @@ def subtype_markers(
 def differing_genes(subtypes: pd.Series, mutations: pd.DataFrame) -> pd.DataFrame:
     """Every marker, the best of each subtype first: by the likelihood ratio of its two frequencies against one.
 
-    A gene must pass Fisher's test at a false discovery rate of 5%. That only screens out small counts.
+    Fisher's test screens out small counts, at a false discovery rate of 5%. The ten commonest genes are not one
+    guess among thousands, so they also pass at a plain 5% if they are twice as frequent on one side.
     """
     labels, X = _recurrent(subtypes, mutations)
     burden = mutations.loc[X.index].sum(axis=1).to_numpy()
@@ -101,7 +102,11 @@ def _recurrent(subtypes: pd.Series, mutations: pd.DataFrame) -> tuple[np.ndarray
 def _screened(inside: np.ndarray, carriers: np.ndarray, size: int, n: int) -> np.ndarray:
     pairs, genes = np.unique(np.stack([inside, carriers]), axis=1, return_inverse=True)
     tails = hypergeom.cdf(pairs[0], n, pairs[1], size), hypergeom.sf(pairs[0] - 1, n, pairs[1], size)
-    return false_discovery_control(np.minimum(2 * np.minimum(*tails), 1)[genes]) <= _SCREEN
+    chance = np.minimum(2 * np.minimum(*tails), 1)[genes]
+    rarer, commoner = np.sort([inside / size, (carriers - inside) / (n - size)], axis=0)
+    is_common = np.argsort(np.argsort(-carriers, kind="stable")) < _COMMONEST
+    stands_out = is_common & (chance <= _SCREEN) & (commoner >= 2 * rarer)
+    return stands_out | (false_discovery_control(chance) <= _SCREEN)
 
 
 def _fit(mutated: np.ndarray, n: int) -> np.ndarray:

@@ -30,8 +30,8 @@ N_COMPONENTS = 10
 # The weights of the axes of k-means, beside a gene's 0 or 1.
 NETWORK_WEIGHT = 0.6
 BURDEN_WEIGHT = 0.4
-RISK_WEIGHT = 1.5
-MAX_RISK_SPREAD = 1.0
+RISK_WEIGHT = 2.0
+MAX_RISK_SPREAD = 0.9
 """However strong the evidence, the risk axis spreads no wider than this, or subtypes would be bins of risk."""
 
 # The variances that the risk score's weights might have, in log hazard.

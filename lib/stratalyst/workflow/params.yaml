@@ -27,6 +27,9 @@ data:
   # network: null
   ## STRING's protein info file, if it is not beside the links file.
   # network_info: null
+  ## The pathways that describe subtypes: a GMT file, oncogenic, hallmark or none. By default
+  ## oncogenic.
+  # gene_sets: null
   ## Keep edges of at least this score. By default 700 of 1,000 for STRING links, else every edge.
   # min_score: null
   ## The outcome: OS, PFI, DFS or another in the table.
@@ -108,7 +111,8 @@ nbs:
   # n_iter: 50
 
 catalysis:
-  ## `risk` is guided catalysis. `scm` and `logrank` are the paper's screening.
+  ## The subtypes delivered: `risk` is guided clustering, `scm` and `logrank` are the paper's
+  ## catalysis, and `none` is NBS.
   # metric: risk
   ## In screening, the share of its size a subtype keeps.
   # size_floor: 0.8
@@ -122,7 +126,9 @@ validation:
   # n_folds: 5
   ## Permutations for the p-value. They stop once the answer is no. At most 100,000.
   # n_permutations: 199
-  ## Also try other generators, no screening, a shuffled network.
+  ## Also score the other methods, and simple predictors.
+  # rivals: true
+  ## Also vary steering, generator, screening and network.
   # controls: false
 
 evaluation:
