@@ -73,7 +73,7 @@ def screening(name, cohort, fits, pools):
             refit.tolerance = tolerance
             alone = [refit.labelings([np.array([len(ids) + c])])[0] for c in choice.catalysts]
             passed.append(sum(st.scm(pd.Series(x, ids), cohort.survival).average > scores[0] for x in alone))
-        drift = adjusted_rand_score(prepared.rival.choice.labels, refit.baseline)
+        drift = adjusted_rand_score(prepared.without_outcomes.labels, refit.baseline)
         rows.append((*scores, len(choice.catalysts), *passed, np.sum(choice.labels != refit.baseline), drift))
     columns = ["baseline", "catalysis", "kept", "rechecked", "tighter", "reassigned", "baseline_ari"]
     print(name, pd.DataFrame(rows, columns=columns).round(3).to_string(), sep="\n", flush=True)
