@@ -61,7 +61,14 @@ def test_with_no_link_the_form_without_outcomes_is_delivered(cohort, fits, name,
     assigned = saved(delivered, cohort, tmp_path)
     assert "risk" not in assigned and set(assigned.evidence) == {"no link with survival shown"}
     assert st.evaluation.agreement(assigned.subtype, plain.assigner_.assign(cohort.mutations).subtype) == 1
-    assert "formed without outcomes" in delivered.verdict
+    assert delivered.verdict.index("formed without outcomes") < delivered.verdict.index(
+        "agree on these subtypes"
+    )
+    assert "add concordance" not in delivered.verdict
+    assert (
+        delivered.validation.summary.reproducibility[delivered.validation.delivered]
+        == delivered.validation.reproducibility
+    )
     held = delivered.validation.held_out
     in_fold = plain.fit(cohort.mutations[held.fold != 0]).predict(cohort.mutations[held.fold == 0])
     assert adjusted_rand_score(held.subtype[held.fold == 0], in_fold) == 1
@@ -83,3 +90,9 @@ def test_without_validation_all_is_kept_and_marked_unless_it_failed_to_run(cohor
         not stopped.in_sample and "risk" not in stopped.table(job[0]) and "Too few events." in stopped.verdict
     )
     assert set(model.assigner_.assign(job[0]).evidence) == {"unvalidated"}
+
+
+def test_a_fit_without_survival_cannot_take_the_steered_fits_verdict(cohort, fits):
+    plain = st.GuidedClustering(cohort.network, 3).fit(cohort.mutations)
+    with pytest.raises(st.InputError, match="fitted without survival"):
+        st.deliver(plain, fits["guided"][1], cohort.mutations, cohort.survival)

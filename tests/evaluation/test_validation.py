@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from lifelines import CoxPHFitter
 from lifelines.statistics import multivariate_logrank_test
+from scipy.optimize import linear_sum_assignment
+from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 import stratalyst as st
@@ -234,3 +236,41 @@ def test_simple_rivals_are_fitted_inside_each_fold(cohort, checked):
     table = st.evaluation.compare_methods(checked, cohort.mutations, select_covariates(cohort.survival))
     names = "guided clustering, catalysis, NBS, risk score, best single gene, burden, Lasso-Cox, age + stage"
     assert table.method.tolist() == names.split(", ")
+
+
+def test_a_rivals_held_out_subtypes_have_the_numbers_of_its_own_fit(method):
+    null = simulate_mutations(n_patients=120, n_genes=200, hazard_ratio=1, random_state=3)
+    job = null.mutations, null.survival
+    model, nbs = method(null, "guided", k=4).fit(*job), st.NBS(null.network, 4, 12, random_state=0).fit(*job)
+    result, final = (
+        st.validate(model, *job, 5, 0, rivals=[nbs]),
+        st.evaluation.subtype_table(model, nbs).nbs_subtype,
+    )
+    for labels in named_after(result.labelings["NBS"], final.to_numpy()):
+        counts = pd.crosstab(labels, final).to_numpy()
+        assert counts.trace() == counts[linear_sum_assignment(counts, maximize=True)].sum()
+    own = named_after(result.labelings["NBS"], final.to_numpy())[result.held_out.fold, np.arange(120)]
+    assert result.held_out.nbs_subtype.tolist() == own.tolist()
+
+
+def test_a_patient_with_no_subtype_has_a_held_out_risk_score(small, method):
+    X = small.mutations.mul(np.arange(120) >= 10, axis=0)
+    held = st.validate(
+        method(small, "guided"), X, small.survival, 3, 0, rivals=[st.NBS(small.network, 3, 5)]
+    ).held_out
+    assert (held.subtype == -1).sum() == 10 and held.risk_score.notna().all()
+
+
+def test_a_rival_of_the_clusterers_own_kind_does_not_replace_it(small):
+    paper = st.CatalysisClustering(KMeans(3), Resampler(), n_candidates=5)
+    result = st.validate(paper, small.mutations, small.survival, 2, 0, rivals=[KMeans(2)])
+    assert [labels.max() + 1 for labels in result.labelings.values()] == [
+        3,
+        3,
+        2,
+    ] and result.rival == "KMeans"
+
+
+def test_a_rival_that_cannot_fill_k_takes_fewer(small):
+    nbs = st.evaluation.fit_rival(st.NBS(small.network, 6, 10), small.mutations[:24], small.survival)
+    assert 2 <= nbs.subtypes_.max() == nbs.n_clusters <= 4

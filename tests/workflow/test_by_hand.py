@@ -26,7 +26,7 @@ nbs: {n_clusters: 3, n_rounds: 10}
 validation: {n_folds: 2, n_permutations: 19}
 evaluation: {n_markers: 2}
 """
-FIRST, SET_UP, FIT, VALIDATE, LAST = "study = ", "open_study(", "paper.fit(", "st.validate(", "run.report()"
+FIRST, SET_UP, FIT, VALIDATE, LAST = "study = ", "open_study(", "ours.fit(", "st.validate(", "run.report()"
 
 
 class CellError(Exception):

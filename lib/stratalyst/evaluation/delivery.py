@@ -5,11 +5,18 @@ from typing import Any
 
 import pandas as pd
 
+from stratalyst.errors import InputError
 from stratalyst.evaluation.covariates import select_covariates
 from stratalyst.evaluation.cox import added_concordance, describe_added
 from stratalyst.evaluation.names import subtype_names
 from stratalyst.evaluation.validation import Validation
-from stratalyst.evaluation.verdict import risk_holds, subtypes_hold, subtyping_verdict, was_tested
+from stratalyst.evaluation.verdict import (
+    WITHOUT_OUTCOMES,
+    risk_holds,
+    subtypes_hold,
+    subtyping_verdict,
+    was_tested,
+)
 from stratalyst.subtyping.assignment import Assigner, Findings, frozen
 
 
@@ -54,14 +61,20 @@ def deliver(
     clinical: pd.DataFrame | None = None,
     endpoint: str | None = None,
     problem: str = "",
+    by_method: pd.DataFrame | None = None,
 ) -> Delivery:
     """What a fitted ``model`` may hand on, given its ``validation``.
 
     Subtypes that show no link with survival on held-out patients give way to the method's form without
     outcomes, and a risk score that shows none is dropped. With no validation all is kept, and marked as
-    unvalidated, unless a ``problem`` kept it from running. ``clinical`` is `select_covariates`' table.
+    unvalidated, unless a ``problem`` kept it from running. ``clinical`` is `select_covariates`' table. The rivals'
+    held-out subtypes are numbered after ``by_method``, their `subtype_table`, if they were validated unfitted.
     """
     weights = frozen(model).risk_weights
+    if validation and len(validation.tests) > 1 and weights is None:
+        raise InputError(
+            "This model was fitted without survival, and validated with it. Fit it with survival."
+        )
     tested = validation if validation and was_tested(validation) else None
     holds = subtypes_hold(tested) if tested else not problem
     keeps_risk = risk_holds(tested) if tested else not problem
@@ -72,19 +85,22 @@ def deliver(
     summary = names.to_frame().assign(patients=fit.subtypes_.value_counts())
     endpoint, added = endpoint or survival.attrs.get("endpoint", "OS"), None
     if validation:
-        validation = validation.of_subtypes(fit.subtypes_, unsteered=fit is not model)
+        table = fit.subtypes_.to_frame() if by_method is None else by_method.assign(subtype=fit.subtypes_)
+        validation = validation.of_subtypes(table, unsteered=fit is not model)
         summary["reproducibility"] = validation.subtype_reproducibility
         added = added_concordance(
             validation, select_covariates(survival) if clinical is None else clinical, survival
         )
 
     sentences = [subtyping_verdict(validation, endpoint, problem)]
-    if added is not None:
-        sentences.append(describe_added(added))
-    if fit is not model:
-        sentences.append("The subtypes delivered are those formed without outcomes.")
+    if fit is not model and not validation:
+        sentences.append(WITHOUT_OUTCOMES)
     if not holds:
-        sentences.append("Their numbers are no prognosis.")
+        sentences.append(
+            "The subtypes' numbers are no prognosis, and they are not shown to add to age and stage."
+        )
+    elif added is not None:
+        sentences.append(describe_added(added))
     if weights is not None and not keeps_risk:
         sentences.append("No risk score is given.")
     evidence = "differ in held-out survival" if holds else "no link with survival shown"

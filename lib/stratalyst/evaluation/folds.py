@@ -12,7 +12,8 @@ from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
 from stratalyst.subtyping.consensus import UnfilledError
 from stratalyst.subtyping.frames import order_by_name
-from stratalyst.subtyping.method import Choice, Prepared, prepare
+from stratalyst.subtyping.method import Choice, Prepared, lower_k, prepare
+from stratalyst.subtyping.spaces import DriverSpace
 from stratalyst.survival.logrank import risk_ranks
 from stratalyst.survival.outcomes import Outcomes
 
@@ -35,8 +36,10 @@ class Fold:
     held_out: np.ndarray
     prepared: Prepared
     points: np.ndarray
-    placed: np.ndarray
+    rows: np.ndarray
     """The cohort rows of ``points``."""
+    placed: np.ndarray
+    """Which of those get a subtype. A risk score needs no place, so its space embeds everyone."""
 
     @classmethod
     def build(cls, held_out: np.ndarray, model: Any, X: pd.DataFrame) -> "Fold":
@@ -44,9 +47,8 @@ class Fold:
         try:
             prepared = prepare(clone(model), X[~held_out])
         except UnfilledError:
-            fewer = {name: k - 1 for name, k in model.get_params().items() if name.endswith("n_clusters")}
-            smaller = clone(model).set_params(**fewer) if min(fewer.values()) >= 2 else KMeans(1, n_init=1)
-            return cls.build(held_out, smaller, X)
+            smaller = clone(model)
+            return cls.build(held_out, smaller if lower_k(smaller) else KMeans(1, n_init=1), X)
         except InputError as error:
             raise InputError(
                 f"In a validation fold of {np.sum(~held_out)} training patients: {error}"
@@ -55,8 +57,12 @@ class Fold:
 
     @classmethod
     def of(cls, held_out: np.ndarray, prepared: Prepared, X: pd.DataFrame) -> "Fold":
-        points, placed = prepared.space.embed(X[held_out])
-        return cls(held_out, prepared, points, np.flatnonzero(held_out)[placed])
+        rows, space = np.flatnonzero(held_out), prepared.space
+        if isinstance(space, DriverSpace):
+            points, placed = space.embed_all(X[held_out])
+            return cls(held_out, prepared, points, rows, placed)
+        points, placed = space.embed(X[held_out])
+        return cls(held_out, prepared, points, rows[placed], placed[placed])
 
     def choose(self, survival: pd.DataFrame) -> Choice:
         """The method's clusters for the training outcomes. ``survival`` has a row for each cohort row."""
@@ -67,7 +73,7 @@ class Fold:
         labels = np.full(len(self.held_out), -1)
         labels[np.flatnonzero(~self.held_out)[self.prepared.rows]] = choice.labels
         with one_blas_thread():
-            labels[self.placed] = choice.rule.apply(self.points)
+            labels[self.rows] = np.where(self.placed, choice.rule.apply(self.points), -1)
         return labels
 
 
@@ -85,9 +91,9 @@ def risk_groups(labelings: np.ndarray, folds: np.ndarray, outcomes: Outcomes) ->
 
 
 def risk_scores(folds: list[Fold], choices: list[Choice]) -> np.ndarray:
-    """Each placed patient's risk score in the fold that held them out; 0 if that fold has no score."""
+    """Each patient's risk score in the fold that held them out; 0 if that fold has no score."""
     scores = np.full(len(folds[0].held_out), np.nan)
     for fold, choice in zip(folds, choices, strict=True):
         weights = choice.risk_weights
-        scores[fold.placed] = 0 if weights is None else fold.points @ weights[:-1] + weights[-1]
+        scores[fold.rows] = 0 if weights is None else fold.points @ weights[:-1] + weights[-1]
     return scores

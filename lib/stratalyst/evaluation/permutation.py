@@ -21,9 +21,7 @@ def statistics(folds: list[Fold], survival: pd.DataFrame) -> list[float]:
     labelings = np.array([fold.labels(choice) for fold, choice in zip(folds, choices, strict=True)])
     found = [float(chi_square(risk_groups(labelings, numbers, outcomes), outcomes)[0])]
     if any(choice.risk_weights is not None for choice in choices):
-        scores = risk_scores(folds, choices)
-        scored = ~np.isnan(scores)
-        value = concordance(scores[scored], outcomes.among(scored), numbers[scored]).value
+        value = concordance(risk_scores(folds, choices), outcomes, numbers).value
         found.append(float(np.nan_to_num(value, nan=0.5)))
     return found
 

@@ -15,6 +15,7 @@ from stratalyst.evaluation import permutation
 from stratalyst.evaluation.copies import find_copies
 from stratalyst.evaluation.folds import Fold, deal_folds, risk_groups, risk_scores
 from stratalyst.evaluation.reproducibility import mean_overlaps, mean_rand_index, named_after
+from stratalyst.evaluation.subtypes import subtype_table
 from stratalyst.parallel import parallel_map
 from stratalyst.subtyping.frames import canonical, seed_from
 from stratalyst.subtyping.method import method_name, seeded
@@ -40,10 +41,10 @@ class Validation:
     tests: list[tuple[float, np.ndarray]] = field(repr=False)
     """The subtypes' statistic with its values under permutations, and then the risk score's, if it was tested."""
     folds: list[Fold] = field(repr=False)
-    reference: np.ndarray = field(repr=False)
-    """The subtypes after which each fold's are numbered."""
-    unsteered: bool = False
-    """Whether the method's held-out ``subtype`` is that of its form without outcomes."""
+    references: dict[str, np.ndarray] = field(repr=False)
+    """The whole cohort's subtypes, after which a method's are numbered in each fold. By default the delivered."""
+    delivered: str
+    """Which of the ``labelings`` gives the ``subtype``: the method's, or after `deliver` its form without outcomes."""
 
     @property
     def method(self) -> str:
@@ -62,7 +63,7 @@ class Validation:
         ``nbs_risk_group`` are the rival's. ``risk_score`` is there if any method has one.
         """
         table = self.patients[["fold"]].assign(
-            subtype=self.subtypes(self.method),
+            subtype=self.subtypes(self.delivered),
             nbs_subtype=self.subtypes(self.rival),
             risk_group=self.risk_groups(self.labelings[self.method]),
             nbs_risk_group=self.risk_groups(self.labelings[self.rival]),
@@ -72,7 +73,7 @@ class Validation:
         return table.join(self.patients[["time", "event"]])
 
     def subtypes(self, name: str) -> pd.Series:
-        """The held-out subtypes of one of the ``estimators``."""
+        """The held-out subtypes of one of the ``labelings``."""
         own = self._named(name)[self.patients["fold"].to_numpy(), np.arange(len(self.patients))]
         return pd.Series(own, self.patients.index, name="subtype")
 
@@ -87,7 +88,7 @@ class Validation:
         return Estimate(found.value, np.bincount(pd.factorize(self.patients["same_as"])[0], found.influence))
 
     def estimate(self, name: str) -> Estimate:
-        """The held-out concordance of one of the ``estimators``."""
+        """The held-out concordance of one of the ``labelings``."""
         return self.score(self.risk_groups(self.labelings[name]))
 
     @property
@@ -127,12 +128,13 @@ class Validation:
     @property
     def reproducibility(self) -> float:
         """The mean adjusted Rand index between the folds' models, each labelling the whole cohort."""
-        return mean_rand_index(self._named(self.method))
+        return mean_rand_index(self.labelings[self.delivered])
 
     @property
     def subtype_reproducibility(self) -> pd.Series:
         """For each subtype, the mean Jaccard index between two folds' versions of it."""
-        return mean_overlaps(self._named(self.method), np.unique(self.reference[self.reference > 0]))
+        reference = self.references[self.delivered]
+        return mean_overlaps(self._named(self.delivered), np.unique(reference[reference > 0]))
 
     @property
     def n_copies(self) -> int:
@@ -142,7 +144,7 @@ class Validation:
     @property
     def summary(self) -> pd.DataFrame:
         """Held-out concordance with its 95% interval; and for subtypes, reproducibility and held-out SCM."""
-        rows = {name: self.estimate(name) for name in self.estimators}
+        rows = {name: self.estimate(name) for name in self.labelings}
         if self.risk_score is not None:
             rows["risk score"] = self.score(self.risk_score)
         if self.method != self.rival:
@@ -158,16 +160,28 @@ class Validation:
             table.loc[name, "reproducibility"] = mean_rand_index(labelings)
         return table
 
-    def of_subtypes(self, subtypes: pd.Series, *, unsteered: bool = False) -> Self:
-        """The same validation, numbered after these subtypes, which may be the method's form without outcomes."""
-        reference = by_id(subtypes, self.patients.index).fillna(-1).to_numpy(int)
-        return replace(self, reference=reference, unsteered=unsteered)
+    def of_subtypes(self, table: pd.DataFrame, *, unsteered: bool = False) -> Self:
+        """The same validation, numbered after a `subtype_table`, whose ``subtype`` may be the unsteered form."""
+        labelings, delivered = dict(self.labelings), self.method
+        if unsteered:
+            delivered = self.rival if hasattr(self.model, "clusterer") else f"{self.method}, unsteered"
+            labelings[delivered] = np.array(
+                [fold.labels(fold.prepared.without_outcomes) for fold in self.folds]
+            )
+        names = {
+            "guided clustering": "guided_subtype",
+            "catalysis": "catalysis_subtype",
+            self.rival: "nbs_subtype",
+        }
+        table = by_id(table, self.patients.index).fillna(-1).astype(int)
+        columns = {
+            name: column for name, column in (names | {delivered: "subtype"}).items() if column in table
+        }
+        references = self.references | {name: table[column].to_numpy() for name, column in columns.items()}
+        return replace(self, labelings=labelings, references=references, delivered=delivered)
 
     def _named(self, name: str) -> np.ndarray:
-        labelings = self.labelings[name]
-        if self.unsteered and name == self.method:
-            labelings = np.array([fold.labels(fold.prepared.without_outcomes) for fold in self.folds])
-        return named_after(labelings, self.reference)
+        return named_after(self.labelings[name], self.references.get(name, self.references[self.delivered]))
 
     def __repr__(self) -> str:
         return f"{self.summary.round(3)}\nPermutation p-value: {self.p_value}"
@@ -227,10 +241,11 @@ def validate(
         risk_score=np.fmax.reduce(scores) if scores else None,
         tests=tests,
         folds=folds,
-        reference=_fullest_fold(labelings[method_name(model)], patients),
+        references={method_name(model): _fullest_fold(labelings[method_name(model)], patients)},
+        delivered=method_name(model),
     )
-    is_fitted_here = hasattr(model, "subtypes_") and X.index.isin(model.subtypes_.index).all()
-    return result.of_subtypes(model.subtypes_) if is_fitted_here else result
+    fitted = [own for own in methods if hasattr(own, "subtypes_") and X.index.isin(own.subtypes_.index).all()]
+    return result.of_subtypes(subtype_table(*fitted)) if fitted and fitted[0] is model else result
 
 
 def _patients(X: pd.DataFrame, survival: pd.DataFrame, n_folds: int, seed: int) -> pd.DataFrame:
@@ -253,7 +268,11 @@ def _named_estimators(methods: list[Any], seed: int, n_jobs: int | None) -> dict
         if n_jobs != -1 and hasattr(own, "n_jobs"):
             own.set_params(n_jobs=n_jobs)
         name = method_name(own)
-        estimators[f"{name} {len(estimators) + 1}" if name in estimators else name] = own
+        taken = [
+            *estimators,
+            *(method_name(m.clusterer) for m in estimators.values() if hasattr(m, "clusterer")),
+        ]
+        estimators[f"{name} {len(estimators) + 1}" if name in taken else name] = own
     return estimators
 
 

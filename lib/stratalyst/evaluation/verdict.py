@@ -13,6 +13,9 @@ _WORTHWHILE = 0.02
 """A method is "no better" only if its interval rules out this gain in concordance."""
 _RECURS = 0.6
 """A Jaccard index below which a cluster is not to be trusted (Hennig 2007)."""
+WITHOUT_OUTCOMES = (
+    "The steering by survival is therefore dropped: the subtypes delivered are formed without outcomes."
+)
 
 
 def was_tested(validation: Validation) -> bool:
@@ -40,6 +43,7 @@ def subtyping_verdict(validation: Validation | None, endpoint: str = "OS", why_n
         _survival(validation, endpoint),
         _against_rival(validation),
         _risk_score(validation),
+        WITHOUT_OUTCOMES * (validation.delivered != validation.method),
         _reproducibility(validation),
         _lowered(validation),
     ]
@@ -113,15 +117,19 @@ def _risk_score(validation: Validation) -> str:
         if risk_holds(validation)
         else "There is no evidence that the risk score predicts"
     )
-    low, high = score.interval
-    return f"{finding} held-out survival (concordance {score.value:.3f}, 95% interval {low:.3f} to {high:.3f}; {p})."
+    low, high = np.clip(score.interval, 0, 1)
+    events = validation.patients["event"].sum()
+    spread = (
+        f"95% interval {low:.3f} to {high:.3f}" if events >= MIN_EVENTS else f"from only {events:.0f} events"
+    )
+    return f"{finding} held-out survival (concordance {score.value:.3f}, {spread}; {p})."
 
 
 def _reproducibility(validation: Validation) -> str:
     overlaps = validation.subtype_reproducibility
     each = listed([f"{overlap:.2f} for subtype {subtype}" for subtype, overlap in overlaps.items()])
     text = (
-        f"Models from different folds agree on the subtypes at an adjusted Rand index of "
+        f"Models from different folds agree on these subtypes at an adjusted Rand index of "
         f"{validation.reproducibility:.2f}, where 1 is identical and 0 is chance. Their overlap is {each}."
     )
     weak = overlaps.index[overlaps < _RECURS].astype(str).tolist()

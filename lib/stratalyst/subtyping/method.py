@@ -18,6 +18,7 @@ from sklearn.base import clone
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
 from stratalyst.subtyping.assignment import Assigner, Rule, reading_of
+from stratalyst.subtyping.consensus import UnfilledError
 from stratalyst.subtyping.refit import ClustererRefit, matching
 from stratalyst.subtyping.spaces import PlainSpace, Space
 from stratalyst.survival.logrank import risk_ranks
@@ -162,6 +163,24 @@ def seeded(estimator: Any, seed: int) -> Any:
         unset = [k for k, value in copy.get_params().items() if k.endswith("random_state") and value is None]
         copy.set_params(**dict.fromkeys(unset, seed))
     return copy
+
+
+def lower_k(method: Any) -> bool:
+    """Lower a method's number of clusters by one, in place, unless that would leave only one."""
+    fewer = {name: k - 1 for name, k in method.get_params().items() if name.endswith("n_clusters")}
+    if min(fewer.values()) >= 2:
+        method.set_params(**fewer)
+    return min(fewer.values()) >= 2
+
+
+def fit_rival(method: Any, X: Any, y: Any, **options: Any) -> Any:
+    """Fit a method that is only there for comparison. Where the patients do not fill k subtypes, it takes fewer."""
+    while True:
+        try:
+            return method.fit(X, y, **options)
+        except UnfilledError:
+            if not lower_k(method):
+                raise
 
 
 def subtype_numbers(labels: np.ndarray, rule: Rule, X: Any, y: Any) -> np.ndarray:
