@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from stratalyst.parallel import parallel_map
 from stratalyst.subtyping.consensus import MIN_SUBTYPE
@@ -33,15 +34,17 @@ class Screening:
         self, clustering: Clustering, patients: Any, candidates: Any, size_floor: float, n_jobs: int | None
     ) -> None:
         self.space = clustering.space
-        real = self.space.embed(patients)[0]
-        synthetic, self.usable = self.space.embed(candidates)
-        points, self._n = np.vstack([real, synthetic]), len(real)
+        stack: Any = pd.concat if isinstance(patients, pd.DataFrame) else np.vstack
+        points, placed = self.space.embed(
+            stack([patients, candidates])
+        )  # At once, so that none is held twice.
+        self._n, self.usable = int(placed[: len(patients)].sum()), placed[len(patients) :]
         self.refit = clustering.refit(points)
         self.baseline = self.refit.baseline
         sizes = np.bincount(self.baseline[self.baseline >= 0])
         self._floors = np.maximum(size_floor * sizes, np.minimum(sizes, MIN_SUBTYPE))
 
-        batches = [np.arange(i, min(i + _BATCH, len(points))) for i in range(len(real), len(points), _BATCH)]
+        batches = [np.arange(i, min(i + _BATCH, len(points))) for i in range(self._n, len(points), _BATCH)]
         singles = parallel_map(_one_by_one, batches, self.refit, n_jobs=n_jobs, label="Screening batches")
         self._distinct, self._effect = np.unique(
             np.vstack([self.baseline, *singles]), axis=0, return_inverse=True
