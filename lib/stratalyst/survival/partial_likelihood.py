@@ -1,12 +1,11 @@
 """Cox's partial likelihood, with Breslow's ties: its derivatives, and its maximum under a lasso penalty."""
 
 import numpy as np
-from scipy import linalg
-from sklearn.linear_model import lars_path_gram
 
+from stratalyst.compiled import compiled
 from stratalyst.survival.outcomes import Outcomes
 
-_MAX_STEPS = 25
+_MAX_STEPS, _MAX_SWEEPS = 25, 1000
 _RIDGE = 1e-4  # Keeps a step finite where two features are equal, or one is constant.
 
 
@@ -44,7 +43,7 @@ def lasso_cox(
     for _ in range(_MAX_STEPS):
         score, information = score_and_information(features, outcomes, weights)
         information += _RIDGE * np.eye(len(weights))
-        step = _quadratic_lasso(information, score + information @ weights, penalty) - weights
+        step = _quadratic_lasso(information, score + information @ weights, float(penalty), weights) - weights
         while (reached := objective(weights + step)) < value and np.abs(step).max() > 1e-9:
             step /= 2
         weights, gain, value = weights + step, reached - value, reached
@@ -53,9 +52,22 @@ def lasso_cox(
     return weights
 
 
-def _quadratic_lasso(gram: np.ndarray, target: np.ndarray, penalty: float) -> np.ndarray:
-    """The minimum of ½ wᵀ gram w − targetᵀ w + penalty × Σ|w|."""
-    if not penalty:
-        return linalg.solve(gram, target, assume_a="pos")
-    path = lars_path_gram(target, gram, n_samples=1, alpha_min=penalty, method="lasso", return_path=False)
-    return path[2]
+@compiled
+def _quadratic_lasso(gram: np.ndarray, target: np.ndarray, penalty: float, start: np.ndarray) -> np.ndarray:
+    """The minimum of ½ wᵀ gram w − targetᵀ w + penalty × Σ|w|, by coordinate descent.
+
+    scikit-learn's solver for this form gives up on equal columns, which rare genes often are.
+    """
+    weights, residual = start.copy(), target - gram @ start
+    for _ in range(_MAX_SWEEPS):
+        largest = 0.0
+        for j in range(len(weights)):
+            pull = residual[j] + gram[j, j] * weights[j]
+            change = np.sign(pull) * max(abs(pull) - penalty, 0) / gram[j, j] - weights[j]
+            if change:
+                weights[j] += change
+                residual -= change * gram[j]
+                largest = max(largest, abs(change))
+        if largest < 1e-7:
+            break
+    return weights
