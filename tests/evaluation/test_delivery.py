@@ -42,8 +42,14 @@ def test_what_holds_is_delivered_with_names_reasons_and_its_verdict(cohort, fits
     assert delivered.in_sample and assigned.subtype.tolist() == model.subtypes_.tolist()
     assert assigned.risk.tolist() == model.risk(cohort.mutations).round(4).tolist()
     assert assigned.name.tolist() == delivered.summary.name[model.subtypes_].tolist()
-    assert delivered.table(cohort.mutations).equals(assigned)
-    assert set(assigned.evidence) == {"differ in held-out survival"} and "age and stage" in delivered.verdict
+    own_table = delivered.table(cohort.mutations)
+    assert own_table.drop(columns="risk_evidence").equals(assigned.drop(columns="risk_evidence"))
+    assert own_table.risk_evidence.str.startswith("in-sample").all()
+    assert set(assigned.risk_evidence) == {"predicts held-out survival"}
+    assert (
+        assigned.evidence.str.endswith("subtypes differ in held-out survival").all()
+        and "age and stage" in delivered.verdict
+    )
     first = assigned.reason.str.extract(r"^(SIM\d+)[^;]*(?<!not) mutated")[0].dropna()
     assert len(first) > 150 and all(cohort.mutations.at[patient, gene] for patient, gene in first.items())
     own = [gene in cohort.planted[f"subtype {assigned.subtype[patient]}"] for patient, gene in first.items()]
@@ -59,7 +65,10 @@ def test_with_no_link_the_form_without_outcomes_is_delivered(cohort, fits, name,
     plain.set_params(random_state=0).fit(cohort.mutations)
     assert st.evaluation.agreement(delivered.subtypes_, plain.subtypes_) == 1 and not delivered.in_sample
     assigned = saved(delivered, cohort, tmp_path)
-    assert "risk" not in assigned and set(assigned.evidence) == {"no link with survival shown"}
+    assert (
+        "risk" not in assigned
+        and assigned.evidence.str.endswith("subtypes are not shown to differ in survival").all()
+    )
     assert st.evaluation.agreement(assigned.subtype, plain.assigner_.assign(cohort.mutations).subtype) == 1
     assert delivered.verdict.index("formed without outcomes") < delivered.verdict.index(
         "agree on these subtypes"
@@ -72,6 +81,22 @@ def test_with_no_link_the_form_without_outcomes_is_delivered(cohort, fits, name,
     held = delivered.validation.held_out
     in_fold = plain.fit(cohort.mutations[held.fold != 0]).predict(cohort.mutations[held.fold == 0])
     assert adjusted_rand_score(held.subtype[held.fold == 0], in_fold) == 1
+
+
+def test_the_patients_of_a_subtype_that_does_not_recur_are_told_so(cohort, fits, tmp_path):
+    model, checked = fits["guided"]
+    labelings = np.tile(model.subtypes_[checked.patients.index] - 1, (3, 1))
+    mixed, rng = labelings[0] > 0, np.random.default_rng(0)
+    for labels in labelings:
+        labels[mixed] = rng.permutation(labels[mixed])
+    shaky = replace(checked, labelings=checked.labelings | {checked.method: labelings})
+    delivered = st.deliver(model, shaky, cohort.mutations, cohort.survival)
+    assigned = saved(delivered, cohort, tmp_path)
+    assert assigned.evidence.str.contains("does not recur").tolist() == (assigned.subtype > 1).tolist()
+    assert (
+        assigned.reproducibility.tolist()
+        == delivered.summary.reproducibility.round(2)[assigned.subtype].tolist()
+    )
 
 
 def test_the_subtypes_and_the_risk_score_pass_or_fail_apart(cohort, fits):

@@ -187,7 +187,7 @@ def test_shuffled_survival_delivers_unsteered_subtypes_and_no_risk_score(home, t
     assert st.evaluation.agreement(subtypes.subtype, unsteered.subtypes_) == 1 and "risk" not in subtypes
     assigned = st.load_model(run).assign(cohort.mutations)
     assert assigned.subtype.tolist() == subtypes.subtype.tolist() and "risk" not in assigned
-    assert set(assigned.evidence) == {"no link with survival shown"}
+    assert assigned.evidence.str.endswith("subtypes are not shown to differ in survival").all()
     assert "formed without outcomes" in report(home) and (run / "figures/scm.pdf").exists()
 
 

@@ -159,7 +159,7 @@ def test_assign_gives_back_the_runs_subtypes(study, finished):
     assert "research use only" in done.stderr and "Flagged: no mutated gene" in done.stderr
     assert "The subtypes differ in survival (PFI)" in done.stderr
     assert done.stdout.startswith("patient,subtype,confidence,flag,use,")
-    columns = ["patient", "subtype", "confidence", "name", "reason", "risk", "evidence"]
+    columns = ["patient", "subtype", "confidence", "name", "reason", "reproducibility", "evidence", "risk"]
     found, expected = (
         pd.read_csv(t)[columns] for t in (io.StringIO(done.stdout), finished / "tables/subtypes.csv")
     )

@@ -103,8 +103,8 @@ def _tcga_classes(patients: pd.Index, account: Account) -> pd.Series | None:
     """The PanCancer Atlas's molecular classes. They only describe, so a cohort loads without them."""
     try:
         table = pd.read_csv(fetch("sample_freeze.tsv"), sep="\t", index_col="PATIENT_BARCODE")
-    except DownloadError as error:
-        account.count("Known classes NOT read", 0, str(error))
+    except DownloadError:
+        account.count("Known classes NOT read", 0, "sample_freeze.tsv could not be downloaded")
         return None
     return table["SUBTYPE"].reindex(patients).dropna()
 

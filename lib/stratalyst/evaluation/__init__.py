@@ -10,7 +10,7 @@ __all__, __getattr__, __dir__ = public_names(
         "survival.kaplan_meier": ["kaplan_meier", "survival_summary"],
         "survival.logrank": ["logrank"],
         "survival.scm": ["shuffled_scm"],
-        "subtyping.method": ["method_name", "fit_rival"],
+        "subtyping.method": ["method_name", "baseline_of", "fit_rival"],
         "evaluation.fidelity": ["compare_samples"],
         "evaluation.subtypes": ["subtype_table", "contingency", "agreement", "catalysis_map"],
         "evaluation.choice_of_k": ["compare_k"],

@@ -10,8 +10,7 @@ from sklearn.base import clone
 from sklearn.metrics import silhouette_score
 
 from stratalyst.errors import InputError
-from stratalyst.subtyping.frames import seed_from
-from stratalyst.subtyping.method import seeded
+from stratalyst.subtyping.method import baseline_of
 
 
 def compare_k(
@@ -22,9 +21,7 @@ def compare_k(
     PAC is the share of pairs with a consensus between 0.1 and 0.9 (Şenbabaoğlu et al. 2014). Both are
     missing at a k that the patients cannot fill. ``model`` is `NBS`, or a method that is compared with it.
     """
-    nbs = model.rival() if hasattr(model, "rival") else getattr(model, "clusterer", model)
-    if getattr(model, "random_state", None) is not None:
-        nbs = seeded(nbs, seed_from(model.random_state))
+    nbs = baseline_of(model)
     if not hasattr(nbs, "n_rounds"):
         raise InputError(f"Values of k are compared by their consensus, and {type(nbs).__name__} has none.")
     rows = []

@@ -12,7 +12,7 @@ from stratalyst.evaluation.folds import Fold
 from stratalyst.evaluation.rivals import comparison
 from stratalyst.evaluation.validation import Validation
 from stratalyst.progress import progress
-from stratalyst.subtyping.method import seeded
+from stratalyst.subtyping.method import has_risk_score, seeded
 from stratalyst.subtyping.network import GeneNetwork
 from stratalyst.subtyping.simple_generators import IndependentGenes, Resampler
 from stratalyst.survival.outcomes import by_id
@@ -30,7 +30,7 @@ def compare_controls(validation: Validation, mutations: pd.DataFrame) -> pd.Data
     for name, estimator in validation.estimators.items():
         if hasattr(estimator, "generator"):
             labelings |= _catalysis_controls(_folds(validation, estimator, X), X, validation.patients)
-        if hasattr(estimator, "risk"):
+        if has_risk_score(estimator):
             folds = _folds(validation, estimator, X)
             labelings[f"{name}, unsteered"] = np.array([f.labels(f.prepared.without_outcomes) for f in folds])
         if hasattr(estimator, "network"):

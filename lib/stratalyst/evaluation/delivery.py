@@ -46,7 +46,10 @@ class Delivery:
     def table(self, mutations: pd.DataFrame) -> pd.DataFrame:
         """The cohort's patients, with the columns that ``assign`` gives new ones."""
         subtypes = self.subtypes_.loc[mutations.index].to_numpy()
-        return self.assigner_.labelled_by_subtype().explain(mutations, subtypes).rename_axis("patient")
+        table = self.assigner_.labelled_by_subtype().explain(mutations, subtypes).rename_axis("patient")
+        if "risk" in table:
+            table["risk_evidence"] = "in-sample: fitted to these patients' outcomes"
+        return table
 
     def __repr__(self) -> str:
         return f"{self.summary.round(2).to_string()}\n{self.verdict}"
@@ -103,8 +106,18 @@ def deliver(
         sentences.append(describe_added(added))
     if weights is not None and not keeps_risk:
         sentences.append("No risk score is given.")
-    evidence = "differ in held-out survival" if holds else "no link with survival shown"
-    every_name = names.reindex(range(1, fit.assigner_.subtypes.max() + 1), fill_value="").tolist()
-    findings = Findings(evidence if tested else "unvalidated", " ".join(sentences), every_name)
+    every = summary.reindex(range(1, fit.assigner_.subtypes.max() + 1))
+    findings = Findings(verdict=" ".join(sentences), names=every["name"].fillna("").tolist())
+    if validation:
+        findings = replace(findings, reproducibility=every["reproducibility"].fillna(0).round(2).tolist())
+    if tested:
+        evidence = (
+            "subtypes differ in held-out survival"
+            if holds
+            else "subtypes are not shown to differ in survival"
+        )
+        findings = replace(findings, evidence=evidence)
+    if tested and keeps_risk:
+        findings = replace(findings, risk_evidence="predicts held-out survival")
     assigner = replace(fit.assigner_, risk_weights=weights if keeps_risk else None, findings=findings)
     return Delivery(fit.subtypes_, assigner, bool(plain) and holds, summary, validation, added)

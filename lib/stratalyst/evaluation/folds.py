@@ -10,10 +10,10 @@ from sklearn.cluster import KMeans
 
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
+from stratalyst.subtyping.assignment import risk_of
 from stratalyst.subtyping.consensus import UnfilledError
 from stratalyst.subtyping.frames import order_by_name
 from stratalyst.subtyping.method import Choice, Prepared, lower_k, prepare
-from stratalyst.subtyping.spaces import DriverSpace
 from stratalyst.survival.logrank import risk_ranks
 from stratalyst.survival.outcomes import Outcomes
 
@@ -36,10 +36,8 @@ class Fold:
     held_out: np.ndarray
     prepared: Prepared
     points: np.ndarray
-    rows: np.ndarray
-    """The cohort rows of ``points``."""
     placed: np.ndarray
-    """Which of those get a subtype. A risk score needs no place, so its space embeds everyone."""
+    """Which of the ``points`` get a subtype. A risk score needs no place."""
 
     @classmethod
     def build(cls, held_out: np.ndarray, model: Any, X: pd.DataFrame) -> "Fold":
@@ -53,16 +51,7 @@ class Fold:
             raise InputError(
                 f"In a validation fold of {np.sum(~held_out)} training patients: {error}"
             ) from error
-        return cls.of(held_out, prepared, X)
-
-    @classmethod
-    def of(cls, held_out: np.ndarray, prepared: Prepared, X: pd.DataFrame) -> "Fold":
-        rows, space = np.flatnonzero(held_out), prepared.space
-        if isinstance(space, DriverSpace):
-            points, placed = space.embed_all(X[held_out])
-            return cls(held_out, prepared, points, rows, placed)
-        points, placed = space.embed(X[held_out])
-        return cls(held_out, prepared, points, rows[placed], placed[placed])
+        return cls(held_out, prepared, *prepared.space.embed_all(X[held_out]))
 
     def choose(self, survival: pd.DataFrame) -> Choice:
         """The method's clusters for the training outcomes. ``survival`` has a row for each cohort row."""
@@ -73,7 +62,7 @@ class Fold:
         labels = np.full(len(self.held_out), -1)
         labels[np.flatnonzero(~self.held_out)[self.prepared.rows]] = choice.labels
         with one_blas_thread():
-            labels[self.rows] = np.where(self.placed, choice.rule.apply(self.points), -1)
+            labels[self.held_out] = np.where(self.placed, choice.rule.apply(self.points), -1)
         return labels
 
 
@@ -95,5 +84,5 @@ def risk_scores(folds: list[Fold], choices: list[Choice]) -> np.ndarray:
     scores = np.full(len(folds[0].held_out), np.nan)
     for fold, choice in zip(folds, choices, strict=True):
         weights = choice.risk_weights
-        scores[fold.rows] = 0 if weights is None else fold.points @ weights[:-1] + weights[-1]
+        scores[fold.held_out] = 0 if weights is None else risk_of(fold.points, weights)
     return scores

@@ -11,6 +11,7 @@ from sklearn.utils.extmath import randomized_svd
 from stratalyst.errors import InputError, only_in_old_notebooks
 from stratalyst.evaluation.reproducibility import named_after
 from stratalyst.subtyping.assignment import frozen
+from stratalyst.subtyping.method import has_risk_score
 from stratalyst.survival.outcomes import by_id, placed
 
 __getattr__ = only_in_old_notebooks("number_by_risk")
@@ -31,7 +32,7 @@ def subtype_table(model: Any, *others: Any) -> pd.DataFrame:
             table["nbs_subtype"] = renumbered(method.without_outcomes_.subtypes_, own)
             table["baseline_subtype"], table["catalysis_subtype"] = renumbered(baseline, own), own
         else:
-            table["guided_subtype" if hasattr(method, "risk") else "nbs_subtype"] = own
+            table["guided_subtype" if has_risk_score(method) else "nbs_subtype"] = own
     return table
 
 

@@ -18,7 +18,7 @@ from stratalyst.evaluation.reproducibility import mean_overlaps, mean_rand_index
 from stratalyst.evaluation.subtypes import subtype_table
 from stratalyst.parallel import parallel_map
 from stratalyst.subtyping.frames import canonical, seed_from
-from stratalyst.subtyping.method import method_name, seeded
+from stratalyst.subtyping.method import baseline_of, built_on, has_risk_score, method_name, seeded
 from stratalyst.survival.concordance import Estimate, concordance
 from stratalyst.survival.logrank import risk_ranks
 from stratalyst.survival.outcomes import Outcomes, by_id
@@ -164,7 +164,7 @@ class Validation:
         """The same validation, numbered after a `subtype_table`, whose ``subtype`` may be the unsteered form."""
         labelings, delivered = dict(self.labelings), self.method
         if unsteered:
-            delivered = self.rival if hasattr(self.model, "clusterer") else f"{self.method}, unsteered"
+            delivered = f"{self.method}, unsteered" if has_risk_score(self.model) else self.rival
             labelings[delivered] = np.array(
                 [fold.labels(fold.prepared.without_outcomes) for fold in self.folds]
             )
@@ -231,11 +231,11 @@ def validate(
     scores = [own for _, _, own in done if own is not None]
 
     builder = _first_with_clusterer(estimators)
-    rival = getattr(estimators[builder], "clusterer", estimators[builder])
+    rival = baseline_of(estimators[builder])
     tests = permutation.null_statistics(folds, outcomes, patients["same_as"], n_permutations, seed, n_jobs)
     result = Validation(
         estimators={name: estimators.get(name, rival) for name in labelings},
-        rival=builder if rival is estimators[builder] else method_name(rival),
+        rival=builder if built_on(estimators[builder]) is None else method_name(rival),
         patients=patients,
         labelings=labelings,
         risk_score=np.fmax.reduce(scores) if scores else None,
@@ -260,24 +260,22 @@ def _patients(X: pd.DataFrame, survival: pd.DataFrame, n_folds: int, seed: int) 
 
 def _named_estimators(methods: list[Any], seed: int, n_jobs: int | None) -> dict[str, Any]:
     """Seeded copies by name, with the first one's own rival if none of them has a clustering without outcomes."""
-    if all(hasattr(method, "rival") for method in methods):
-        methods = [*methods, methods[0].rival()]
+    if all(map(has_risk_score, methods)):
+        methods = [*methods, baseline_of(*methods)]
     estimators: dict[str, Any] = {}
     for method in methods:
         own = clone(method) if getattr(method, "random_state", None) is not None else seeded(method, seed)
         if n_jobs != -1 and hasattr(own, "n_jobs"):
             own.set_params(n_jobs=n_jobs)
         name = method_name(own)
-        taken = [
-            *estimators,
-            *(method_name(m.clusterer) for m in estimators.values() if hasattr(m, "clusterer")),
-        ]
+        clusterers = [built_on(earlier) for earlier in estimators.values()]
+        taken = [*estimators, *(method_name(inner) for inner in clusterers if inner is not None)]
         estimators[f"{name} {len(estimators) + 1}" if name in taken else name] = own
     return estimators
 
 
 def _first_with_clusterer(estimators: Mapping[str, Any]) -> str:
-    return next(name for name, estimator in estimators.items() if not hasattr(estimator, "rival"))
+    return next(name for name, estimator in estimators.items() if not has_risk_score(estimator))
 
 
 def _run_fold(
@@ -289,9 +287,9 @@ def _run_fold(
         fold = Fold.build(held_out, estimator, X)
         choice = fold.choose(survival)
         kept, labels[name] = kept or fold, fold.labels(choice)
-        if name == _first_with_clusterer(estimators) and hasattr(estimator, "clusterer"):
-            labels[method_name(estimator.clusterer)] = fold.labels(fold.prepared.without_outcomes)
-        if scores is None and hasattr(estimator, "risk"):
+        if name == _first_with_clusterer(estimators) and built_on(estimator) is not None:
+            labels[method_name(built_on(estimator))] = fold.labels(fold.prepared.without_outcomes)
+        if scores is None and has_risk_score(estimator):
             scores = risk_scores([fold], [choice])
     assert kept
     return kept, labels, scores

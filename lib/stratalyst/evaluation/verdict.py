@@ -3,6 +3,8 @@
 import numpy as np
 
 from stratalyst.evaluation.validation import Validation
+from stratalyst.subtyping.assignment import RECURS
+from stratalyst.subtyping.method import baseline_of
 from stratalyst.subtyping.reasons import listed
 
 LEVEL = 0.05
@@ -11,8 +13,6 @@ MIN_EVENTS = 20
 """With fewer, the interval on a difference in concordance is too narrow to be trusted."""
 _WORTHWHILE = 0.02
 """A method is "no better" only if its interval rules out this gain in concordance."""
-_RECURS = 0.6
-"""A Jaccard index below which a cluster is not to be trusted (Hennig 2007)."""
 WITHOUT_OUTCOMES = (
     "The steering by survival is therefore dropped: the subtypes delivered are formed without outcomes."
 )
@@ -132,7 +132,7 @@ def _reproducibility(validation: Validation) -> str:
         f"Models from different folds agree on these subtypes at an adjusted Rand index of "
         f"{validation.reproducibility:.2f}, where 1 is identical and 0 is chance. Their overlap is {each}."
     )
-    weak = overlaps.index[overlaps < _RECURS].astype(str).tolist()
+    weak = overlaps.index[overlaps.round(2) < RECURS].astype(str).tolist()
     if len(weak) > 1:
         return f"{text} Subtypes {listed(weak)} do not recur reliably."
     return f"{text} Subtype {weak[0]} does not recur reliably." if weak else text
@@ -141,7 +141,7 @@ def _reproducibility(validation: Validation) -> str:
 def _lowered(validation: Validation) -> str:
     sentences = []
     for name, estimator in validation.estimators.items():
-        k = getattr(getattr(estimator, "clusterer", estimator), "n_clusters", None)
+        k = getattr(baseline_of(estimator), "n_clusters", None)
         filled = validation.labelings[name].max(axis=1) + 1
         if k and filled.min() < k:
             folds = f"{np.sum(filled < k)} of {len(filled)} folds"

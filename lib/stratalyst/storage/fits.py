@@ -10,7 +10,7 @@ from stratalyst.evaluation.subtypes import subtype_table
 from stratalyst.storage.cohorts import read_frame, write_frame
 from stratalyst.storage.estimators import read_estimator, write_estimator
 from stratalyst.storage.models import load_model, save_model
-from stratalyst.subtyping.method import Fit
+from stratalyst.subtyping.method import Fit, built_on, has_risk_score, uses_outcomes
 
 
 def write_fit(folder: Path, model: Any, others: Sequence[Any]) -> None:
@@ -33,8 +33,7 @@ def read_fit(folder: Path) -> tuple[Fit, list[Any], pd.DataFrame]:
 
     count = int((folder / "count").read_text())  # Files of an earlier fit may lie beside this one's.
     estimators = [read_estimator(folder / f"estimator-{number}") for number in range(count)]
-    uses_outcomes = hasattr(estimators[0], "risk") or hasattr(estimators[0], "clusterer")
-    fit = form("fitted", form("plain") if uses_outcomes else None)
+    fit = form("fitted", form("plain") if uses_outcomes(estimators[0]) else None)
     return fit, estimators, read_frame(folder / "values.npz").rename_axis("patient")
 
 
@@ -50,5 +49,6 @@ def settings_of(model: Any, others: Sequence[Any]) -> dict[str, Any]:
     """The values that these were built with, under the keys of a parameter file. The ``model``'s prevail."""
     values: dict[str, Any] = {}
     for method in (*others, model):
-        values |= vars(getattr(method, "clusterer", method)) | vars(method)
-    return values | {"metric": getattr(model, "metric", "risk" if hasattr(model, "risk") else "none")}
+        clusterer = built_on(method)
+        values |= vars(method) if clusterer is None else vars(clusterer) | vars(method)
+    return values | {"metric": getattr(model, "metric", "risk" if has_risk_score(model) else "none")}

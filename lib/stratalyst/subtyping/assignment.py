@@ -12,9 +12,11 @@ from scipy.special import log_softmax
 from stratalyst.errors import InputError
 from stratalyst.subtyping.frames import binary
 from stratalyst.subtyping.reasons import reasons
-from stratalyst.subtyping.spaces import DriverSpace, Space
+from stratalyst.subtyping.spaces import Space
 
 MAX_BURDEN_RATIO = 4
+RECURS = 0.6
+"""A Jaccard index between folds below which a subtype is not to be trusted (Hennig 2007)."""
 _BLOCK = 1024
 
 
@@ -66,10 +68,19 @@ class Rule:
         return spread * float(np.exp(fit.x))
 
 
+def centres_of(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The mean point of each label, in increasing order of label."""
+    member = labels == np.unique(labels)[:, None]
+    return (member / member.sum(axis=1, keepdims=True)).astype(points.dtype) @ points
+
+
 def centroid_rule(points: np.ndarray, labels: np.ndarray) -> Rule:
-    present = np.unique(labels)
-    member = labels == present[:, None]
-    return Rule.nearest((member / member.sum(axis=1, keepdims=True)).astype(points.dtype) @ points, present)
+    return Rule.nearest(centres_of(points, labels), np.unique(labels))
+
+
+def risk_of(points: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """``weights`` has one for each of a point's features, and last a constant."""
+    return points @ weights[:-1] + weights[-1]
 
 
 def left_out_closeness(rule: Rule, points: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -98,9 +109,21 @@ class Findings:
     """What is known of a model's subtypes. `deliver` fills it in."""
 
     evidence: str = "unvalidated"
+    """What validation showed of the subtypes' survival."""
     verdict: str = "This model is unvalidated: nothing shows that its subtypes recur, or differ in survival."
     names: list[str] = field(default_factory=list)
     """Of subtypes 1, 2 and so on."""
+    reproducibility: list[float] = field(default_factory=list)
+    """Of the same subtypes, if they were validated: the Jaccard index between folds."""
+    risk_evidence: str = "unvalidated"
+
+    def of(self, subtypes: np.ndarray) -> dict[str, Any]:
+        """Columns that say, for each patient, how far their subtype can be trusted."""
+        if not self.reproducibility:
+            return {"evidence": self.evidence}
+        overlaps = np.array([np.nan, *self.reproducibility])[np.maximum(subtypes, 0)]
+        doubted = f"this subtype does not recur reliably; {self.evidence}"
+        return {"reproducibility": overlaps, "evidence": np.where(overlaps < RECURS, doubted, self.evidence)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,8 +149,8 @@ class Assigner:
         A run's model predicts the subtypes of the run's tables. An estimator predicts labels that count from
         0, so there ``reported_subtype`` adds the number that ``subtypes_`` and its figures give that cluster.
 
-        Then come the subtype's ``name``, the ``reason`` for it and the ``risk`` score, where the model has them,
-        and the ``evidence`` that validation gave.
+        Then come the subtype's ``name``, the ``reason`` for it, its ``reproducibility`` and the ``evidence``
+        that validation gave; and last the ``risk`` score and its ``risk_evidence``. Each is there if the model has it.
 
         Confidence estimates the chance that the patient belongs to this subtype and not to another. It
         is no prognosis. A cohort whose mutation burden shows another assay than the training cohort's is
@@ -151,14 +174,15 @@ class Assigner:
             table["reason"] = reasons(
                 self.space, self.rule.directions(), self.on_panel(X), labels, runners_up
             )
+        table |= self.findings.of(self.subtypes[labels])
         if self.risk_weights is not None:
             table["risk"] = self.risk(X, check_burden=False).to_numpy().round(4)
-        table["evidence"] = self.findings.evidence
+            table["risk_evidence"] = self.findings.risk_evidence
         return pd.DataFrame(table, index=X.index if isinstance(X, pd.DataFrame) else None)
 
     def risk(self, X: pd.DataFrame, *, check_burden: bool = True) -> pd.Series:
         """Each patient's log hazard ratio against the average training patient. Higher is worse."""
-        if self.risk_weights is None or not isinstance(self.space, DriverSpace):
+        if self.risk_weights is None:
             raise InputError(
                 "This model has no risk score. One comes from GuidedClustering fitted with survival, and a run "
                 "keeps it only if it holds on held-out patients."
@@ -166,7 +190,7 @@ class Assigner:
         X = self.on_panel(X)
         if check_burden:
             self._refuse_other_assay(binary(X).sum(axis=1))
-        score = self.space.embed_all(X)[0] @ self.risk_weights[:-1] + self.risk_weights[-1]
+        score = risk_of(self.space.embed_all(X)[0], self.risk_weights)
         return pd.Series(score, X.index.rename("patient"), name="risk")
 
     def predict(self, X: Any) -> np.ndarray:

@@ -56,6 +56,11 @@ def cut_consensus(shares: np.ndarray, n_clusters: int) -> np.ndarray:
     cuts = [_fill(shares, own) for own in (cores, *combinations(_cores(tree, n_clusters + 1), n_clusters))]
     silhouette, closeness = np.transpose([_fit(shares, distances, labels) for labels in cuts])
     labels = cuts[np.argmax(np.where(closeness >= _AS_CLOSE * closeness[0], silhouette, -np.inf))]
+    return from_largest(labels)
+
+
+def from_largest(labels: np.ndarray) -> np.ndarray:
+    """The same clusters, with 0 for the largest."""
     return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
 
 

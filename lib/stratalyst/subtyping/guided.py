@@ -13,10 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
-from stratalyst.subtyping.assignment import Rule
-from stratalyst.subtyping.consensus import MIN_SUBTYPE, UnfilledError
+from stratalyst.subtyping.assignment import Rule, centres_of
+from stratalyst.subtyping.consensus import MIN_SUBTYPE, UnfilledError, from_largest
 from stratalyst.subtyping.frames import canonical, seed_from
-from stratalyst.subtyping.k_means import centres_of, local_optima
+from stratalyst.subtyping.k_means import local_optima
 from stratalyst.subtyping.method import Choice, freeze
 from stratalyst.subtyping.metrics import outcomes_for
 from stratalyst.subtyping.nbs import NBS, check_settings
@@ -184,7 +184,7 @@ class Structure:
 
     def _choice(self, axes: np.ndarray, labels: np.ndarray, score: np.ndarray | None = None) -> Choice:
         """The clusters numbered from the largest, and their centres as a rule on the space's own features."""
-        labels = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+        labels = from_largest(labels)
         points = self._features @ axes
         centres = centres_of(points, labels)
         nearest = Rule.nearest(centres, np.arange(len(centres)))

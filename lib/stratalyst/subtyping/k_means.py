@@ -23,11 +23,6 @@ def local_optima(points: np.ndarray, starts: Iterable[np.ndarray]) -> list[np.nd
     return [found[tightness] for tightness in sorted(found, reverse=True)]
 
 
-def centres_of(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    member = labels == np.arange(labels.max() + 1)[:, None]
-    return member @ points / member.sum(axis=1, keepdims=True)
-
-
 @compiled
 def _lloyd(points: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, float]:
     """Steps until no point moves. ``start`` has a centre in each column. Also gives Σ size × |centre|²."""

@@ -3,7 +3,8 @@
 A method is an estimator whose ``prepare(X)`` does all the work that outcomes take no part in. What it returns
 then chooses subtypes for any outcomes in milliseconds, which is what makes a permutation test affordable. A
 scikit-learn clusterer needs no ``prepare``: it is wrapped as it is. A method that uses outcomes has either a
-``clusterer`` that it builds on, or a ``rival()``: the clustering without outcomes that it has to beat.
+``clusterer`` that it builds on, as catalysis does, or a ``risk(X)`` that steers it and a ``rival()``, which is the
+clustering without outcomes that it has to beat. The functions here are the only ones that ask which.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,6 +20,7 @@ from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
 from stratalyst.subtyping.assignment import Assigner, Rule, reading_of
 from stratalyst.subtyping.consensus import UnfilledError
+from stratalyst.subtyping.frames import seed_from
 from stratalyst.subtyping.refit import ClustererRefit, matching
 from stratalyst.subtyping.spaces import PlainSpace, Space
 from stratalyst.survival.logrank import risk_ranks
@@ -154,6 +156,33 @@ def in_row_order(labels: np.ndarray, rows: np.ndarray, n_rows: int) -> np.ndarra
 def method_name(method: Any) -> str:
     """What a method is called in tables and text."""
     return getattr(method, "method_name", type(method).__name__)
+
+
+def built_on(method: Any) -> Any:
+    """The clusterer that a method steers, or None."""
+    return getattr(method, "clusterer", None)
+
+
+def has_risk_score(method: Any) -> bool:
+    return hasattr(method, "risk")
+
+
+def uses_outcomes(method: Any) -> bool:
+    return has_risk_score(method) or built_on(method) is not None
+
+
+def baseline_of(*methods: Any) -> Any:
+    """The clustering without outcomes that these methods have to beat, unfitted and with their seed.
+
+    It is the first that any of them is or builds on, and else the first one's own rival, which is NBS.
+    """
+    method = next((own for own in methods if not has_risk_score(own)), None)
+    if method is None:
+        return methods[0].rival()
+    if built_on(method) is None:
+        return clone(method)
+    seed = method.random_state
+    return clone(built_on(method)) if seed is None else seeded(built_on(method), seed_from(seed))
 
 
 def seeded(estimator: Any, seed: int) -> Any:

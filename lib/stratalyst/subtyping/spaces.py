@@ -1,7 +1,8 @@
 """The spaces in which patients are clustered. Each is frozen on the training patients, and embeds new ones singly.
 
-``embed`` gives the points of the patients who can be placed, and who those are. ``pulls`` says how far a
-mutation in each gene moves a patient along each of some directions, from which come the reasons for a subtype.
+``embed`` gives the points of the patients who can be placed, and who those are; ``embed_all`` has a point for
+everyone. ``pulls`` says how far a mutation in each gene moves a patient along each of some directions, from which
+come the reasons for a subtype.
 """
 
 from dataclasses import dataclass, field
@@ -44,6 +45,12 @@ class NetworkSpace:
             burden = _normal_scores(binary(mutations).sum(axis=1)[placed], self.burden)
             profiles = np.hstack([profiles, drivers, burden[:, None]], dtype=np.float32)
         return profiles, placed
+
+    def embed_all(self, mutations: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        profiles, placed = self.embed(mutations)
+        points = np.zeros((len(placed), profiles.shape[1]), profiles.dtype)
+        points[placed] = profiles
+        return points, placed
 
     def pulls(self, directions: np.ndarray) -> pd.DataFrame:
         """Quantile normalisation is left out, so the smoothed genes' pulls are approximate."""
@@ -146,6 +153,8 @@ class PlainSpace:
         if not np.isfinite(values).all():
             raise InputError("The data holds missing or infinite values.")
         return values, np.ones(len(values), bool)
+
+    embed_all = embed
 
     def pulls(self, directions: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(directions, self.columns)

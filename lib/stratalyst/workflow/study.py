@@ -11,7 +11,6 @@ from IPython.display import display
 
 from stratalyst.data.spec import SOURCES
 from stratalyst.errors import InputError
-from stratalyst.evaluation.delivery import Delivery
 from stratalyst.parallel import use_cluster
 from stratalyst.progress import show_progress
 from stratalyst.storage.cache import keep_set_up_on_disk
@@ -21,7 +20,7 @@ from stratalyst.storage.estimators import read_estimator, write_estimator
 from stratalyst.storage.files import digest
 from stratalyst.storage.fits import holds_fit, read_fit, settings_of, write_fit
 from stratalyst.storage.folder import Folder, Record
-from stratalyst.storage.models import save_model
+from stratalyst.storage.models import SavedModel, load_model, save_model
 from stratalyst.storage.ownership import claim
 from stratalyst.subtyping.method import Fit
 from stratalyst.workflow.first_cell import USES, chosen_earlier, given_settings, remember_choice, resolved
@@ -83,12 +82,15 @@ class Study(Results):
             return self._after("fit")
         raise InputError("This model is not the saved fit: fit it, and call run.save_fit(model), first.")
 
-    def save_delivery(self, delivered: Delivery) -> Self:
-        """Save ``model/``. The results that rest on it say so if it is unvalidated."""
+    def save_delivery(self, delivered: Any) -> Self:
+        """Save what `deliver` gave as ``model/``. The results that rest on it say so if it is unvalidated."""
         with self._saving("step", "validation", identity=digest(delivered.subtypes_.tolist())) as scratch:
             save_model(delivered.assigner_.labelled_by_subtype(), scratch / "model")
         results, mark = self._after("validation"), "Unvalidated. " * (delivered.evidence == "unvalidated")
         return replace(results, prefix=results.prefix + mark)
+
+    def load_model(self) -> SavedModel:
+        return load_model(self.folder.path)
 
     def _after(self, step: str) -> Self:
         prefix = "Simulated data. " if self.folder.steps()["cohort"]["simulated"] else ""
