@@ -12,7 +12,7 @@ import stratalyst as st
 MATRIX = "gene,S1,S2,S3,S4\nTP53,1.5,2,3,4\nKRAS,4,3,2.5,1\n"
 LABELS = "sample,class\nS4,b\nS3,b\nS2,a\nS1,a\n"
 CLASSES = {"S1": "a", "S2": "a", "S3": "b", "S4": "b"}
-COUNTS = "gene,S1,S2,S3,S4\nTP53,100,200,300,40\nKRAS,900,1800,700,60\nEGFR,0,0,0,0\n__no_feature,5,5,5,5\n"
+COUNTS = "gene,S1,S2,S3,S4\nTP53,100,200,300,40\nKRAS,900,1800,700,60\nEGFR,0,0,0,0\n"
 
 
 def geo(*characteristics, table='"p1"\t1.5\t2\t3\tnull\n"p2"\t4\t3\t2.5\t1\n'):
@@ -116,7 +116,7 @@ def test_groups_and_keep(load):
 
 
 def test_raw_counts_stop_until_a_transform_is_chosen(load):
-    with pytest.raises(st.InputError, match=r"raw counts.*`transform`"):
+    with pytest.raises(st.InputError, match=r"raw counts.*`transform: log_cpm`"):
         load(expression=COUNTS, labels=LABELS)
     cpm = load(expression=COUNTS, labels=LABELS, transform="log_cpm", genes=["TP53", "EGFR"]).expression
     # S2 is S1 at twice the depth: a tenth of the reads in both.
@@ -152,7 +152,7 @@ def test_an_annotation_gives_probes_their_symbols(load):
         ({"labels": LABELS.replace("S", "X")}, "no ids in common.*S1.*X4"),
         ({"labels": LABELS + "S1,b\n"}, "conflicting duplicates: S1"),
         ({"labels": None}, "Set `labels`"),
-        ({"expression": MATRIX.replace("2.5", "high")}, "row 'KRAS', column 'S3': 'high' is not a number"),
+        ({"expression": MATRIX.replace(",3,", ",high,")}, "'high' in row 'TP53', column 'S3'"),
         ({"expression": MATRIX.replace("2.5", "-2.5"), "transform": "log2"}, "KRAS has -2.5"),
         ({"expression": "S1,S2,S3\n1.5,2,3\n2.5,3,4\n"}, "no column of names"),
         ({"expression": "TP53,1.5,2\nKRAS,2.5,3\n"}, "Add a row of names"),

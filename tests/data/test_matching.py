@@ -10,16 +10,16 @@ from stratalyst.data.load import load_new_patients
 from stratalyst.data.spec import DataSpec
 
 CALLS = "P1,TP53\nP2,KRAS\nP3,EGFR\n"
-CLINICAL = "id,time,event,Smoker,centre,grade\nP1,1,1,No,007,1\nP2,2,1,Yes,008,2\nP3,NA,1,no,010,\n"
+CLINICAL = "id,time,event,Smoker,centre,grade\nP1,100,1,No,007,1\nP2,400,1,Yes,008,2\nP3,NA,1,no,010,\n"
 
 
 def test_everyone_is_accounted_for(load, counts):
     cohort = load(
         mutations="P1,TP53\nP1,KEAP1\np2,KEAP1\nP3,KRAS\nP4,EGFR\nP4,1-Mar\n",
-        survival="id,time,event\nP1,1,1\nP2,2,0\nP3,,1\nP9,4,1\n",
+        survival="id,time,event\nP1,100,1\nP2,200,0\nP3,,1\nP9,400,1\n",
     )
     assert list(cohort.mutations.index) == ["P1", "P3", "P4", "p2"]
-    assert cohort.survival["time"].to_dict() == {"P1": 1, "p2": 2}
+    assert cohort.survival["time"].to_dict() == {"P1": 100, "p2": 200}
     assert dict(cohort.account.left_out) == {
         "P4": "not in the clinical table (clustered, not scored)",
         "P3": "no OS time or status (clustered, not scored)",
@@ -32,10 +32,12 @@ def test_everyone_is_accounted_for(load, counts):
 
 
 def test_a_sample_column_in_the_clinical_table_links_samples_to_patients(load):
-    cohort = load(mutations="a,TP53\nb,KRAS\n", survival="patient,sample,time,event\nP1,b,1,1\nP2,a,2,0\n")
+    cohort = load(
+        mutations="a,TP53\nb,KRAS\n", survival="patient,sample,time,event\nP1,b,100,1\nP2,a,400,0\n"
+    )
     assert cohort.mutations["TP53"].to_dict() == {"P2": 1, "P1": 0}
     with pytest.raises(st.InputError, match="both a patient and another patient's sample"):
-        load(mutations="1,TP53\n2,KRAS\n", survival="patient,sample,time,event\n1,2,1,1\n2,1,2,0\n")
+        load(mutations="1,TP53\n2,KRAS\n", survival="patient,sample,time,event\n1,2,100,1\n2,1,400,0\n")
 
 
 def test_genes_match_by_case_id_and_old_symbol(load, counts):
@@ -98,9 +100,9 @@ def test_a_list_of_genes(load, counts, listed):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"survival": "id,time,event\nX1,1,1\nX2,2,1\n"}, "no ids in common.*P1, P2, P3.*X1, X2"),
-        ({"survival": "id,time,event\nP1,1,0\nP2,2,0\nP9,2,1\n"}, "no deaths"),
-        ({"survival": "id,time,event\nP1,,0\nP9,2,1\n"}, "None of the 3 patients"),
+        ({"survival": "id,time,event\nX1,100,1\nX2,400,1\n"}, "no ids in common.*P1, P2, P3.*X1, X2"),
+        ({"survival": "id,time,event\nP1,100,0\nP2,200,0\nP9,400,1\n"}, "no deaths"),
+        ({"survival": "id,time,event\nP1,,0\nP9,400,1\n"}, "None of the 3 patients"),
         ({"survival": None}, "set `survival`"),
         ({"network": "YAL1,YAL2\n"}, "Almost no genes are in the network: 0 of 3.*YAL1"),
         ({"genes": ["BRAF"]}, "none of BRAF"),
@@ -111,7 +113,7 @@ def test_a_list_of_genes(load, counts, listed):
         (
             {
                 "mutations": "001,TP53\n002,TP53\n003,TP53\n100,TP53\n",
-                "survival": "id,time,event\n1,1,1\n2,1,1\n3,1,1\n100,1,1\n",
+                "survival": "id,time,event\n1,1,1\n2,1,1\n3,1,1\n100,400,1\n",
             },
             "leading zeros: 001 and 1",
         ),

@@ -103,7 +103,7 @@ def test_a_folder_as_gdc_nests_it(write, load, tmp_path):
     write("gdc/MANIFEST.txt", "id\tfilename\n")
     assert mutated(st.read_mutations(tmp_path / "gdc")) == {"T_1": ["TP53"], "T_2": ["KRAS"]}
     cohort = load(
-        mutations="gdc", survival="case_id,case_submitter_id,time,event\nuuid-1,A,5,1\nuuid-2,B,6,0\n"
+        mutations="gdc", survival="case_id,case_submitter_id,time,event\nuuid-1,A,500,1\nuuid-2,B,600,0\n"
     )
     assert mutated(cohort.mutations) == {"A": ["TP53"], "B": ["KRAS"]}
     assert [name for name, _ in cohort.account.left_out] == ["c.maf.gz"]
@@ -158,9 +158,9 @@ def test_ambiguity_names_the_parameter_that_settles_it(write, text, message, rem
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("id,TP53,KRAS\nP1,1,0\nP2,0,2\n", "P2 has 2 for KRAS"),
+        ("id,TP53,KRAS\nP1,1,0\nP2,-1,-2\n", "P2 has -1 for TP53.*copy number"),
         ("id,TP53,KRAS\nP1,1,0\nP1,0,1\n", "conflicting duplicates: the sample P1"),
-        ("sample,gene\nP1,TP53\n,KRAS\n", "no id in the column 'sample'"),
+        ("sample,gene\nP1,TP53\n,KRAS\n", "1 rows have no id.*sample: sample"),
         ("TCGA-AA-0001-11,TP53\n", "Every sample is a normal"),
         (MAF, "no calls"),
     ],

@@ -105,6 +105,20 @@ def test_gsea_and_geo(real):
         real(expression="geo/GSE99709_series_matrix.txt.gz")
 
 
+def test_a_gdc_export(formats):
+    with pytest.warns(UserWarning, match="a negative time.*: 1 "):
+        survival = st.read_survival(formats / "gdc/clinical_meso")
+    assert (len(survival), survival["event"].sum()) == (84, 73)
+
+
+def test_a_study_on_four_panels_keeps_only_genes_that_the_smallest_lists(real, named_cohort):
+    cohort = real(mutations="cbioportal/prostate_msk_2024")
+    assert len(cohort.mutations) == 2257
+    assert {"TP53", "FOXA1", "SPOP", "PTEN", "APC", "KMT2C", "KMT2D", "CDK12", "AR"} <= set(cohort.mutations)
+    # MSK-MET used the same smallest panel, in ten times as many patients.
+    assert set(cohort.mutations) <= set(named_cohort("msk_met").mutations) and "KMT2B" not in cohort.mutations
+
+
 def test_the_other_samples_load(real, formats):
     assert len(st.read_mutations(formats / "gdc")) == 2
     assert len(st.read_survival(formats / "xena/TCGA-LUAD.survival.tsv")) == 509

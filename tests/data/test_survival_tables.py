@@ -6,8 +6,8 @@ import stratalyst as st
 
 CDR = """
 bcr_patient_barcode,vital_status,death_days_to,OS,OS.time,PFI,PFI.time
-A,Dead,900,1,900,1,30
-B,Alive,,0,800,1,40
+A,Dead,900,1,900,1,300
+B,Alive,,0,800,1,400
 """
 
 
@@ -36,7 +36,7 @@ def test_layouts(write, text):
 
 def test_the_endpoint_picks_time_and_status_together(write):
     path = write("cdr.csv", CDR)
-    assert outcomes(st.read_survival(path, endpoint="pfi")) == {"A": (30, True), "B": (40, True)}
+    assert outcomes(st.read_survival(path, endpoint="pfi")) == {"A": (300, True), "B": (400, True)}
     with pytest.raises(st.InputError, match=r"DFS time.*one of OS, PFI"):
         st.read_survival(path, endpoint="DFS")
     with pytest.raises(st.InputError, match="Set `endpoint: PFI`"):
@@ -54,50 +54,55 @@ def test_units(write, column, days):
     ("text", "message", "remedy"),
     [
         (
-            "id,time,status\nA,7,2\nB,14,1\n",
+            "id,time,status\nA,700,2\nB,1400,1\n",
             r"s\.csv, column 'status'.*'2'.*`event_values",
             {"event_values": 2},
         ),
         (
-            "id,time,censored\nA,7,0\nB,14,1\n",
+            "id,time,censored\nA,700,0\nB,1400,1\n",
             "`status_column`",
             {"status_column": "censored", "event_values": 0},
         ),
         (
-            "id,time,well\nA,7,no\nB,14,yes\n",
+            "id,time,well\nA,700,no\nB,1400,yes\n",
             "`status_column`",
             {"status_column": "well", "event_values": False},
         ),
-        ("id,survival,status\nA,1,1\nB,2,0\n", "`time_unit`", {"time_unit": "weeks"}),
-        ("id,span,status\nA,7,1\nB,14,0\n", "`time_column`", {"time_column": "span", "time_unit": "days"}),
+        ("id,survival,status\nA,100,1\nB,200,0\n", "`time_unit`", {"time_unit": "weeks"}),
         (
-            "id,time,status,event\nA,7,0,1\nB,14,0,0\n",
+            "id,span,status\nA,700,1\nB,1400,0\n",
+            "`time_column`",
+            {"time_column": "span", "time_unit": "days"},
+        ),
+        (
+            "id,time,status,event\nA,700,0,1\nB,1400,0,0\n",
             "they differ.*`status_column`",
             {"status_column": "event"},
         ),
-        ("time,event,who\n7,1,A\n14,0,B\n", "`patient_column`", {"patient_column": "who"}),
+        ("time,event,who\n700,1,A\n1400,0,B\n", "`patient_column`", {"patient_column": "who"}),
     ],
 )
 def test_ambiguity_names_the_parameter_that_settles_it(write, text, message, remedy):
     path = write("s.csv", text)
     with pytest.raises(st.InputError, match=message):
         st.read_survival(path)
-    assert outcomes(st.read_survival(path, **remedy)) == {"A": (7, True), "B": (14, False)}
+    assert outcomes(st.read_survival(path, **remedy)) == {"A": (700, True), "B": (1400, False)}
 
 
 def test_a_column_of_censoring_is_not_taken_for_events(write):
     with pytest.raises(st.InputError, match="`event_values"):
-        st.read_survival(write("s.csv", "id,time,censored\nA,7,0\nB,14,1\n"), status_column="censored")
+        st.read_survival(write("s.csv", "id,time,censored\nA,700,0\nB,1400,1\n"), status_column="censored")
 
 
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
         ("A,1,300\nB,0,450\n", "look like times"),
-        ("A,-3,1\nB,4,0\n", "cannot be negative.*-3"),
-        ("A,3,1\na,4,1\n", "conflicting duplicates: A"),
-        ("A,about 3,1\n", "'about 3' is not a number"),
-        ("A,3,1\n,4,1\n", "has no id"),
+        ("A,-300,1\nB,-400,1\nC,500,0\n", "2 of the 2 patients who had the event have no usable time"),
+        ("A,300,1\na,400,1\n", "conflicting duplicates: A"),
+        ("A,about 3,1\n", "about 3 cannot be a patient's time"),
+        ("A,300,1\n,400,1\n", "has no id"),
+        ("A,300,1\nB,400,\nC,500,\nD,600,\n", "3 of the 4 patients with a time have no status"),
     ],
 )
 def test_faults_are_named(write, rows, message):
@@ -110,7 +115,7 @@ def test_other_columns_are_kept_with_a_tidy_age_and_stage(write):
         id,time,event,Diagnosis Age,clinical_stage,ajcc_pathologic_tumor_stage,centre
         A,1,1,61,Stage I,Stage IIIB,007
         B,2,0,[Not Available],IVa,[Not Available],010
-        C,3,0,48,,Stage X,
+        C,300,0,48,,Stage X,
     """
     survival = st.read_survival(write("s.csv", text))
     assert survival["age"].dropna().to_dict() == {"A": 61, "C": 48}

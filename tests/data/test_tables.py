@@ -66,8 +66,8 @@ def test_workbook_with_notes_first_and_a_table_that_starts_at_c3(tmp_path):
     [
         (st.read_expression, "gene,S1,S2\nTP53,1.5,2\nKRAS,2,3\n", "Expression, log2\n"),
         (st.read_expression, "gene\tS1\tS2\nTP53\t1\t2\nKRAS\t2\t3\n", "#"),
-        (st.read_survival, "id,time,Status (1 = dead)\nP1,1,1\n", "Patient, time and status\n\n"),
-        (st.read_survival, "id;time;event\nP1;1,5;1\nP2;2,5;0\n", "Survival, in days\nby us, 2020\n"),
+        (st.read_survival, "id,time,Status (1 = dead)\nP1,400,1\n", "Patient, time and status\n\n"),
+        (st.read_survival, "id;time;event\nP1;1,5;1\nP2;402,5;0\n", "Survival, in days\nby us, 2020\n"),
         (st.read_mutations, "P1 TP53\nP2 KRAS\n", "Our list of calls\n\n"),
         (lambda path: nx.to_pandas_adjacency(st.read_network(path)), "A,B\nB,C\n", "Our network, v2\n"),
     ],
@@ -144,7 +144,7 @@ def test_limits_are_above_real_use():
     [
         ("patients or samples", st.read_mutations, "P1,TP53\nP2,TP53\nP3,TP53\n"),
         ("rows of calls or edges", st.read_mutations, "P1,TP53\nP1,KRAS\nP1,EGFR\n"),
-        ("patients or samples", st.read_survival, "id,time,event\nP1,1,1\nP2,1,1\nP3,1,1\n"),
+        ("patients or samples", st.read_survival, "id,time,event\nP1,1,1\nP2,1,1\nP3,400,1\n"),
         ("network genes", st.read_network, "A,B\nB,C\n"),
         ("network edges", st.read_network, "A,B\nB,C\nA,C\n"),
         # The text in the last row shows that the refusal comes before any value is read.

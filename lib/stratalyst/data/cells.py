@@ -21,7 +21,10 @@ _NUMBER = {
     )
     for mark, group in (".,", ",.")
 }
-_GDC_TABLE = r"(cases|demographic|diagnoses|follow_ups|samples)"
+_GDC_TABLE = r"(demographic|diagnoses|follow_ups|samples)"
+_NOT_OF_KEY = re.compile(rf"^(cases\.|{_GDC_TABLE}\.(?!submitter_id))|(?<!submitter_id)\.{_GDC_TABLE}$|[\W_]")
+"""Each of GDC's tables has a `submitter_id` of its own, and only that of `cases` is the patient."""
+MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 TRUTH = dict.fromkeys(["yes", "y", "true", "on"], True) | dict.fromkeys(["no", "n", "false", "off"], False)
 
 
@@ -35,7 +38,7 @@ def clean(cell: str) -> str:
 @lru_cache(maxsize=4096)
 def key(name: str) -> str:
     """A column name without case, punctuation, or the table that GDC and Xena add to it."""
-    return re.sub(rf"^{_GDC_TABLE}\.|\.{_GDC_TABLE}$|[\W_]", "", name.casefold())
+    return _NOT_OF_KEY.sub("", name.casefold())
 
 
 def is_missing(cell: str) -> bool:
@@ -72,6 +75,11 @@ def to_number(cell: str, mark: str | None) -> float:
         return math.nan
     hint = " Use one decimal mark throughout, and set `decimal` to it." if is_number(cell) else ""
     raise ValueError(f"{cell!r} is not a number.{hint}")
+
+
+def too_many(n_bad: int, n_cells: int, share: float = 0.1) -> bool:
+    """Whether bad cells are more than slips, and show that a column has been misunderstood."""
+    return n_bad > max(1, share * n_cells) or (n_bad > 0 and 2 * n_bad >= n_cells)
 
 
 def means(cell: Value, wanted: Value) -> bool:

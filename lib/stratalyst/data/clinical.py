@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from stratalyst.data.cells import decimal_mark, few, key, means, to_number
+from stratalyst.data.cells import decimal_mark, few, key, means, to_number, too_many
 from stratalyst.data.cohort import Account
-from stratalyst.data.ids import folded, patient_of
+from stratalyst.data.ids import folded, loose, patient_of
 from stratalyst.data.spec import Value
 from stratalyst.data.tables import column_named
 from stratalyst.errors import InputError
@@ -32,7 +32,7 @@ class Clinical:
     source: str = "the clinical table"
 
     def ids(self) -> set[str]:
-        return {*map(folded, self.table.index), *self.owners}
+        return set(map(loose, [*self.table.index, *self.owners]))
 
     def owners_of(self, samples: Collection[str], cases: Mapping[str, str]) -> dict[str, str]:
         """The patients of these samples, if the table's other ids match more of them than its patient ids."""
@@ -45,7 +45,7 @@ class Clinical:
                 through[folded(sample)] = owner
         if clashes := [name for name in direct.keys() & through if direct[name] != through[name]]:
             raise InputError(
-                f"{self.source}: {min(clashes)!r} is both a patient and another patient's sample. Set "
+                f"{self.source}: {min(clashes)!r} is both a patient and another patient's sample or other id. Set "
                 "`patient_column` to the column with the ids that the mutations use."
             )
         return through
@@ -84,7 +84,8 @@ def typed(frame: pd.DataFrame, decimal: str | None = None, semicolons: bool = Fa
 
 def with_age_and_stage(table: pd.DataFrame) -> pd.DataFrame:
     """Add ``age`` (years) and ``stage`` (I to IV) from the usual columns, unless those names are taken."""
-    ages = [table[name] for name in table if _AGE.fullmatch(key(name)) and table[name].dtype == float]
+    ages = [pd.to_numeric(table[name], errors="coerce") for name in table if _AGE.fullmatch(key(name))]
+    ages = [age for age in ages if not too_many(table[age.name].count() - age.count(), len(age))]
     if ages and "age" not in table:
         table = table.assign(age=ages[0] / 365.25 if ages[0].median() > 150 else ages[0])  # GDC counts days.
     staged = sorted(

@@ -1,5 +1,6 @@
 """A cohort, read and matched, with the account of how it came to be."""
 
+import warnings
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,9 +21,13 @@ class Account:
     """Each patient or sample that is not clustered or not scored, with the reason."""
     naming: list[str] = field(default_factory=list)
     """The counts whose detail names patients or samples."""
+    faults: list[str] = field(default_factory=list)
+    """The counts of losses that nobody asked for. A reader that gives no account warns of them."""
 
-    def count(self, what: str, n: int, detail: str = "") -> None:
+    def count(self, what: str, n: int, detail: str = "", *, is_fault: bool = False) -> None:
         self.counts.append((what, int(n), detail))
+        if is_fault:
+            self.faults.append(what)
 
     def note(self, what: str, names: Collection[str], most: int = 5) -> None:
         """Count these names and show a few, if there are any."""
@@ -34,9 +39,18 @@ class Account:
         self.note(what, ids)
         self.naming.append(what)
 
-    def leave_out(self, names: Collection[str], reason: str) -> None:
-        self.note_patients(f"Left out: {reason}", names)
+    def note_fault(self, what: str, ids: Collection[str]) -> None:
+        self.note_patients(what, ids)
+        self.faults.append(what)
+
+    def leave_out(self, names: Collection[str], reason: str, *, is_fault: bool = False) -> None:
+        (self.note_fault if is_fault else self.note_patients)(f"Left out: {reason}", names)
         self.left_out += [(name, reason) for name in names]
+
+    def warn_of_faults(self) -> None:
+        for what, n, detail in self.counts:
+            if what in self.faults:
+                warnings.warn(f"{what}: {n:,} ({detail}).", stacklevel=3)
 
     def to_frame(self) -> pd.DataFrame:
         """The counts without anyone's id, fit for a report."""

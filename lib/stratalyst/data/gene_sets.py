@@ -10,7 +10,7 @@ from stratalyst.data.cohort import Account, MutationCohort
 from stratalyst.data.downloads import fetch
 from stratalyst.data.genes import GeneMatcher
 from stratalyst.data.spec import GENE_SETS
-from stratalyst.data.tables import read_lines
+from stratalyst.data.text import read_lines
 from stratalyst.errors import InputError
 
 

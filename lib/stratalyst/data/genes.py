@@ -9,17 +9,22 @@ from pathlib import Path
 
 import pandas as pd
 
-from stratalyst.data.cells import clean, few
+from stratalyst.data.cells import MONTH, clean, few
 from stratalyst.data.cohort import Account
 from stratalyst.data.downloads import DownloadError, fetch
 from stratalyst.data.tables import Table
 from stratalyst.errors import InputError
 
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|sept|oct|nov|dec)"
 _DATE = re.compile(
-    rf"\d\d?[-/. ]+{_MONTH}\.?([-/ ]\d{{2,4}})?|{_MONTH}[-/ ]\d\d?|\d{{1,4}}([-/.])\d\d?\4\d{{1,4}}( .*)?",
+    rf"\d\d?[-/. ]+{MONTH}\.?([-/ ]\d{{2,4}})?|{MONTH}[-/ ]\d\d?|\d{{1,4}}([-/.])\d\d?\2\d{{1,4}}( .*)?",
     re.I,
 )
+
+
+def unversioned(name: str) -> str:
+    """A name in capitals, without the version that Ensembl adds to its ids."""
+    name = name.upper()
+    return re.sub(r"(?<=\d)\.\d+$", "", name) if name.startswith("ENS") else name
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class GeneTable:
 
     def gene(self, name: str, stated: str | None = None) -> str | None:
         """A name's Entrez id: by official symbol, else as its file states, else by a sole synonym."""
-        name = re.sub(r"^(ENSG\d+|\d+)\.\d+$", r"\1", name.upper())
+        name = re.sub(r"^(\d+)\.0$", r"\1", unversioned(name))
         listed = self.synonyms.get(name, [])
         return (
             name
@@ -84,12 +89,15 @@ class GeneMatcher:
 
     def match(self, names: Collection[str], targets: Collection[str]) -> dict[str, str]:
         """The target that each name stands for, where it has one."""
-        spelt = {name.upper(): name for name in sorted(targets, reverse=True)} | {
-            name: name for name in targets
-        }
+        spelt = {unversioned(name): name for name in sorted(targets, reverse=True)}
+        spelt |= {name: name for name in targets}
         found = {}
         for name in names:
-            if target := spelt.get(name) or spelt.get(name.upper()) or spelt.get(self._entrez.get(name, "")):
+            if (
+                target := spelt.get(name)
+                or spelt.get(unversioned(name))
+                or spelt.get(self._entrez.get(name, ""))
+            ):
                 found[name] = target
         unmatched = [name for name in names if name not in found]
         if not unmatched:
@@ -115,6 +123,13 @@ class GeneMatcher:
         self._account.note("Old symbols that stand for several genes, left unmatched", ambiguous)
         return found | aliased
 
+    def once_called(self, old: Collection[str], names: Collection[str]) -> set[str]:
+        """Those of ``names`` for which an ``old`` symbol, that is no gene's own now, may stand."""
+        if set(names) <= set(old) or (table := self.table()) is None:
+            return set()
+        lapsed = [name.upper() for name in old if name.upper() not in table.official]
+        return {table.symbols[gene] for name in lapsed for gene in table.synonyms.get(name, [])} & set(names)
+
     def listed(self, wanted: list[str], names: Collection[str]) -> set[str]:
         """Those of ``names`` that are on a `gene_list`."""
         found = self.match(wanted, names)
@@ -135,7 +150,9 @@ def gene_list(genes: Path | list[str]) -> list[str]:
         table = Table(genes)
         column = table.find("hugosymbol genesymbol symbol gene genes genename")
         if column is None:  # With no heading, every cell is a gene: a column, a line or a GMT set.
-            genes = [cell for row in table.all_rows() if not row[0].startswith("#") for cell in row]
+            genes = [
+                cell for line in table.all_lines() if not line.startswith("#") for cell in line.split("\t")
+            ]
         else:
             genes = list(table.frame()[column].dropna())
     return list(dict.fromkeys(filter(None, map(clean, genes))))

@@ -1,21 +1,30 @@
 """From samples to patients: one tumour each, and the same ids in every file."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import PurePath
 
-from stratalyst.data.cells import few, spellings
+from stratalyst.data.cells import few, is_missing, key, spellings
 from stratalyst.data.cohort import Account
+from stratalyst.data.tables import Table
 from stratalyst.errors import InputError
 
 PATIENT_COLUMNS = (
     "patientid bcrpatientbarcode patient patientidentifier patientbarcode casesubmitterid submitterid "
-    "subjectid subject participantid participant donorid caseid"
+    "subjectid subject participantid participant donorid icgcdonorid"
 )
 SAMPLE_COLUMNS = (
-    "tumorsamplebarcode sampleid sample sampleidentifier samplebarcode samplename samples barcode"
+    "tumorsamplebarcode sampleid sample sampleidentifier samplebarcode samplename samples barcode "
+    "submitteridsamples"
 )
+ID_COLUMNS = f"{PATIENT_COLUMNS} caseid {SAMPLE_COLUMNS} id"
 
+_FILE_ENDING = re.compile(
+    r"([._]?(aligned|readspergene|sortedbycoord)|[._](sorted|dedup|out|[bs]am|cram|maf|vep|hg\d+_multianno|htseq"
+    r"|counts?|rna_seq|augmented_star_gene_counts|txt|[tc]sv|tab|gz))+$",
+    re.I,
+)
 _BARCODE = re.compile(r"TCGA[-._][A-Z0-9]{2}[-._][A-Z0-9]{4}(?:[-._](\d\d)?[-._A-Z0-9]*)?", re.I)
 _PRIMARY, _UNSTATED, _LATER, _NORMAL = range(4)
 
@@ -33,6 +42,59 @@ def patient_of(name: str) -> str:
 def folded(name: str) -> str:
     """The form in which ids from different files are compared."""
     return standard(name).casefold()
+
+
+def loose(name: str) -> str:
+    """The form that an id keeps when R makes it a column's name (``1-a`` as ``X1.a``), or a tool makes it a file's."""
+    if _FILE_ENDING.search(name):
+        name = _FILE_ENDING.sub("", PurePath(name).name)
+    return re.sub(r"\W", ".", re.sub(r"^x(?=\d)", "", folded(name)))
+
+
+def paired(ours: Iterable[str], theirs: Iterable[str]) -> dict[str, str]:
+    """Their name for each of our ids: the same but for case, or else the only one with the same `loose` form."""
+    spelt, ours = {folded(name): name for name in theirs}, list(ours)
+    pairs = {name: spelt[folded(name)] for name in ours if folded(name) in spelt}
+    left = {name: loose(name) for name in ours if name not in pairs}
+    right = {name: loose(name) for name in set(spelt.values()) - set(pairs.values())} if left else {}
+    uses = Counter(left.values()), Counter(right.values())
+    unique = {form: name for name, form in right.items() if uses[0][form] == uses[1][form] == 1}
+    return pairs | {name: unique[form] for name, form in left.items() if form in unique}
+
+
+def names_of_files(files: Sequence[PurePath]) -> list[str]:
+    """A sample's name for each file: its own without the endings or, if those are alike, its folder's."""
+    for names in ([_FILE_ENDING.sub("", file.name) for file in files], [file.parent.name for file in files]):
+        if all(names) and len(set(names)) == len(names):
+            return names
+    raise InputError(
+        f"The files {few(files, 3)} do not tell their samples apart. Name each after its sample."
+    )
+
+
+def id_column(
+    table: Table, kinds: Iterable[str], given: str | None = None, parameter: str = ""
+) -> str | None:
+    """The column of the first of these kinds of id that the table has. Two of a kind must hold the same ids."""
+    if given:
+        return table.find("", given, parameter)
+    for names in kinds:
+        found = {name: table.top_of(name) for name in table.header if key(name) in names.split()}
+        barcodes = {name: cells for name, cells in found.items() if any(map(_BARCODE.fullmatch, cells))}
+        if found := barcodes or found:
+            return only_reading(found, table.name, parameter)
+    return None
+
+
+def only_reading(candidates: Mapping[str, Sequence[str]], source: str, parameter: str) -> str:
+    """The fullest of some columns of ids, unless another gives a row to someone else."""
+    best = min(candidates, key=lambda name: sum(map(is_missing, candidates[name])))
+    for name, cells in candidates.items():
+        rows = [row for row in zip(candidates[best], cells, strict=True) if not any(map(is_missing, row))]
+        if any(folded(patient_of(one)) != folded(patient_of(other)) for one, other in rows):
+            remedy = f"Choose with `{parameter}`." if parameter else "Rename one."
+            raise InputError(f"{source}: both {best!r} and {name!r} could hold the ids. {remedy}")
+    return best
 
 
 def _rank(sample: str, kind: str) -> int:
@@ -70,7 +132,7 @@ def one_per_patient(
 def check_overlap(ours: Collection[str], theirs: Collection[str], sources: str, parameter: str) -> None:
     """Stop if two files share no id, or lose some to a spreadsheet that dropped their leading zeros."""
     left, right = set(map(folded, ours)), set(map(folded, theirs))
-    if not left & right:
+    if not paired(ours, theirs):
         raise InputError(
             f"{sources} have no ids in common: the first has {few(ours)}, and the second {few(theirs)}. "
             f"If the ids are in another column, name it with `{parameter}`."

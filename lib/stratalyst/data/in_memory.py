@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from stratalyst.data.cells import clean, key
-from stratalyst.data.ids import PATIENT_COLUMNS, SAMPLE_COLUMNS
+from stratalyst.data.ids import ID_COLUMNS
 from stratalyst.data.layout import InMemory
-from stratalyst.data.tables import Row, Table, cell_text
+from stratalyst.data.tables import Row, Table, as_line
 from stratalyst.errors import InputError
 from stratalyst.survival.outcomes import possible_id_column
 
@@ -38,29 +38,34 @@ class FrameTable(Table):
         self.path, self.name, self.separator = Path(), source.name, "\t"
         self.header = [clean(str(name)) for name in self.content.columns]
         self.preamble, self.gct_sizes = [], []
+        self._width, self._used = len(self.header), list(range(len(self.header)))
         n_head = 1 + 100 // (1 + len(self.header) // 2000)
-        self.head = [[clean(cell) for cell in row] for row in islice(self.rows(), n_head)]
+        self.head = [[clean(cell) for cell in line.split("\t")] for line in islice(self.lines(), n_head)]
 
-    def rows(
-        self, *, with_header: bool = False, last: int | None = None, check_width: bool = True
-    ) -> Iterator[Row]:
+    def lines(self, with_header: bool = False) -> Iterator[str]:
         """A frame's column names are never data, whatever ``with_header`` says."""
-        wanted = self.content if last is None else self.content.iloc[:, : last + 1]
-        size = 1 + 200_000 // wanted.shape[1]
-        for start in range(0, len(wanted), size):
-            block = wanted.iloc[start : start + size]
-            cells = block.to_numpy(object, copy=True)
-            cells[pd.isna(cells)] = ""
-            yield from ([cell_text(cell) for cell in row] for row in cells)
+        return _lines(self.content)
 
-    def holds_numbers(self, places: list[int]) -> bool:
-        return all(map(pd.api.types.is_numeric_dtype, set(self.content.dtypes.iloc[places])))
+    def count_rows(self, most: int) -> int:
+        return len(self.content)
 
-    def texts(self, places: list[int]) -> pd.DataFrame:
-        """These columns as cleaned text."""
-        cells = self.content.iloc[:, places].astype(object)
-        texts = cells.where(cells.notna(), "").map(lambda cell: clean(cell_text(cell)))
-        return texts.set_axis([self.header[place] for place in places], axis=1).astype(object)
+    def numbers_and_texts(
+        self, numeric: list[int], others: list[int]
+    ) -> tuple[pd.DataFrame, list[Row]] | None:
+        """If the ``numeric`` columns are typed as numbers: those as they are, and the ``others`` as rows of text."""
+        if not all(map(pd.api.types.is_numeric_dtype, set(self.content.dtypes.iloc[numeric]))):
+            return None
+        return self.content.iloc[:, numeric], [
+            line.split("\t") for line in _lines(self.content.iloc[:, others])
+        ]
+
+
+def _lines(frame: pd.DataFrame) -> Iterator[str]:
+    size = 1 + 200_000 // frame.shape[1]
+    for start in range(0, len(frame), size):
+        cells = frame.iloc[start : start + size].to_numpy(object, copy=True)
+        cells[pd.isna(cells)] = ""
+        yield from map(as_line, cells)
 
 
 def _only_numbers_rows(frame: pd.DataFrame, has_ids: bool) -> bool:
@@ -69,7 +74,6 @@ def _only_numbers_rows(frame: pd.DataFrame, has_ids: bool) -> bool:
         return False
     if not has_ids or frame.index.sort_values().equals(pd.RangeIndex(len(frame))):
         return True
-    id_names = f"{PATIENT_COLUMNS} {SAMPLE_COLUMNS} id".split()
     starts_with_text = frame.shape[1] > 1 and not pd.api.types.is_numeric_dtype(frame.dtypes.iloc[0])
-    named = any(key(str(name)) in id_names for name in frame.columns)
+    named = any(key(str(name)) in ID_COLUMNS.split() for name in frame.columns)
     return starts_with_text or named or possible_id_column(frame) is not None

@@ -10,37 +10,42 @@ from stratalyst.data.cells import clean, few, key, spellings
 from stratalyst.data.clinical import one_row_each
 from stratalyst.data.cohort import Account, ExpressionCohort
 from stratalyst.data.expression import GEO_DESCRIPTIONS, read_samples_by_genes
+from stratalyst.data.genes import unversioned
 from stratalyst.data.ids import (
     PATIENT_COLUMNS,
     SAMPLE_COLUMNS,
     check_overlap,
     folded,
+    loose,
     one_per_patient,
+    only_reading,
+    paired,
     patient_of,
 )
 from stratalyst.data.in_memory import open_table
 from stratalyst.data.layout import InMemory
 from stratalyst.data.spec import Options
-from stratalyst.data.tables import Table, column_named, read_lines
+from stratalyst.data.tables import Table, column_named
+from stratalyst.data.text import read_lines
 from stratalyst.errors import InputError
 
 _LABEL = "labels?|class|group|condition|phenotype|diagnosis|diseasestate|subtype|target"
-_IDS = f"{SAMPLE_COLUMNS} {PATIENT_COLUMNS} id"
+_IDS = f"{SAMPLE_COLUMNS} {PATIENT_COLUMNS} caseid id"
 _NEVER_GUESSED = re.compile(rf"sex|gender|age.*|batch|{'|'.join(_IDS.split())}")
 _SYMBOL = "genesymbol hugosymbol symbol genename gene"
 
 
 def read_labelled(
     path: Path | InMemory, options: Options, account: Account
-) -> tuple[ExpressionCohort, pd.DataFrame]:
-    """An expression file with each sample's class (NaN for none), and all that is known of the samples."""
+) -> tuple[ExpressionCohort, pd.DataFrame, str]:
+    """The cohort (NaN for no class), all that is known of its samples, and what its `Matrix` holds."""
     source = options.labels or layout.class_file(path)
     is_cls = isinstance(source, Path) and ".cls" in [suffix.lower() for suffix in source.suffixes]
     table = None
     if source and not is_cls:
         table = open_table(source, "|".join([_LABEL, *_IDS.split()]), options.sheets.get("labels"))
     cells = table.frame(with_header=True).stack().unique() if table else []
-    matrix = read_samples_by_genes(path, options, set(map(folded, cells)), account)
+    matrix = read_samples_by_genes(path, options, set(map(loose, cells)), account)
     values, info = matrix.values, matrix.sample_info
     if isinstance(source, Path) and is_cls:
         info = info.assign(label=_read_cls(source, len(values)))
@@ -48,8 +53,7 @@ def read_labelled(
     elif table:
         given = _join(table, values.index, options, account)
         column = _label_column(given, options, table.name, alone_will_do=True)
-        one_row_each(given[[column]].apply(lambda labels: labels.str.casefold()), [column], table.name)
-        given = one_row_each(given.assign(**{column: _respelt(given[column])}), [], table.name)
+        given = one_row_each(given.assign(**{column: _respelt(given[column])}), [column], table.name)
         info = given.join(info.drop(columns=given.columns, errors="ignore"))
         values = values.loc[given.index]
     else:
@@ -57,7 +61,7 @@ def read_labelled(
     labels = _respelt(info[column]).rename(column)
     symbols = next((matrix.gene_info[n] for n in matrix.gene_info if key(n) in _SYMBOL.split()), None)
     groups = _groups(info, labels, options)
-    return ExpressionCohort(values, labels, groups, symbols, account=account), info
+    return ExpressionCohort(values, labels, groups, symbols, account=account), info, matrix.holds
 
 
 def _respelt(labels: pd.Series) -> pd.Series:
@@ -77,6 +81,11 @@ def _read_cls(path: Path, n_samples: int) -> list[str]:
     codes = list(dict.fromkeys(labels))
     if set(map(key, codes)) <= set(map(key, names)):
         return labels
+    if all(map(str.isdigit, codes)) and codes != sorted(codes, key=int):
+        raise InputError(
+            f"{path.name} can be read in two ways: GSEA gives the first name, {names[0]!r}, to the first label, "
+            f"{codes[0]}, and GenePattern gives it to the lowest. Write the classes' names in place of the numbers."
+        )
     if all(code.isdigit() and int(code) < len(names) for code in codes):
         return [names[int(label)] for label in labels]
     if len(codes) != len(names):
@@ -84,33 +93,56 @@ def _read_cls(path: Path, n_samples: int) -> list[str]:
     return [names[codes.index(label)] for label in labels]  # Other codes follow the names in order of use.
 
 
+def _answering_to(samples: pd.Index, ids: pd.Series) -> dict[str, str]:
+    """The id that stands for each sample, if one does. A TCGA barcode also answers to each of its beginnings."""
+    listed = {folded(name): name for name in ids.dropna()}
+    found = paired(samples, listed.values())
+    for sample in samples:
+        beginnings = [sample[:cut] for cut in (25, 20, 16, 15, 12) if patient_of(sample) != sample]
+        if own := next((listed[folded(name)] for name in beginnings if folded(name) in listed), None):
+            found.setdefault(sample, own)
+    return {sample: found[sample] for sample in samples if sample in found}
+
+
+def _ids_of_labels(frame: pd.DataFrame, table: Table, samples: pd.Index, options: Options) -> str:
+    """The column that names most samples. Another that names them too must name the same ones in each row."""
+    if options.patient_column:
+        return column_named(list(frame.columns), options.patient_column, "patient_column", table.name)
+    hits = {name: len(set(_answering_to(samples, frame[name]).values())) for name in frame}
+    best, usual = max(hits, key=hits.__getitem__), table.find(_IDS)
+    if usual and hits[usual] == hits[best]:
+        return usual
+    rivals = {
+        name: [loose(patient_of(cell or "")) for cell in frame[name]]
+        for name in hits
+        if hits[name] > hits[best] / 2
+    }
+    only_reading(rivals or {best: []}, table.name, "patient_column")
+    return best
+
+
 def _join(table: Table, samples: pd.Index, options: Options, account: Account) -> pd.DataFrame:
     """The table's rows under the names of the samples that they describe. A sample may have several."""
-
-    def forms(sample: str) -> list[str]:  # A TCGA barcode also answers to each of its beginnings.
-        cuts = (len(sample), 25, 20, 16, 15, 12) if patient_of(sample) != sample else (len(sample),)
-        return [folded(sample[:cut]) for cut in cuts]
-
-    known = {form for sample in samples for form in forms(sample)}
-    frame = table.frame(with_header=not table.find(_IDS) and folded(table.header[0]) in known)
-    if options.patient_column:
-        column = column_named(list(frame.columns), options.patient_column, "patient_column", table.name)
-    else:
-        hits = {name: len(known.intersection(map(folded, frame[name].dropna()))) for name in frame}
-        usual = table.find(_IDS)
-        column = max(hits, key=lambda name: (hits[name], name == usual))
+    headless = not table.find(_IDS) and bool(_answering_to(samples, pd.Series(table.header[:1])))
+    frame = table.frame(with_header=headless)
+    if (
+        not headless
+        and table.may_number_rows()
+        and (table.numbers_rows() or table.find(_IDS))
+        and frame.shape[1] > 2
+    ):
+        frame = frame.iloc[:, 1:]
+    column = _ids_of_labels(frame, table, samples, options)
     frame = frame.dropna(subset=column)
-    ids = frame[column].map(folded)
-    listed = set(ids)
-    used = {sample: next((form for form in forms(sample) if form in listed), sample) for sample in samples}
-    check_overlap(
-        list(used.values()), list(frame[column]), f"The expression samples and {table.name}", "patient_column"
-    )
-    account.leave_out([sample for sample in samples if used[sample] not in listed], f"not in {table.name}")
+    ids, used = frame[column].map(folded), _answering_to(samples, frame[column])
+    ours = [used.get(sample, sample) for sample in samples]
+    check_overlap(ours, list(frame[column]), f"The expression samples and {table.name}", "patient_column")
+    used = {sample: folded(name) for sample, name in used.items()}
+    account.count("Rows of the label table", len(frame), f"{table.name}: ids from {column}")
+    account.leave_out([sample for sample in samples if sample not in used], f"not in {table.name}")
     account.note_patients(
         "Labels that match no sample", frame[column][~ids.isin(list(used.values()))].unique()
     )
-    used = {sample: form for sample, form in used.items() if form in listed}
     # A patient's label describes the tumour, so it goes to one tumour and not to the normal beside it.
     by_patient = [sample for sample, form in used.items() if len(form) == 12 and patient_of(sample) != sample]
     for sample in set(by_patient) - one_per_patient(by_patient, {}, {}, account).keys():
@@ -132,9 +164,8 @@ def _label_column(info: pd.DataFrame, options: Options, source: str, alone_will_
         and 1 < info[name].nunique() <= max(2, len(info) / 2)
         and not set(info[name].dropna().str.casefold()) <= {"male", "female", "m", "f"}
     ]
-    candidates = [
-        name for name in info if re.fullmatch(_LABEL, key(name)) and name != options.groups
-    ] or possible
+    usual = [name for name in info if re.fullmatch(f"({_LABEL})(ch2)?", key(name)) and name != options.groups]
+    candidates = [name for name in usual if info[name].nunique() > 1] or usual or possible
     if len(candidates) == 1:
         return candidates[0]
     if info.columns.empty:
@@ -152,7 +183,9 @@ def _groups(info: pd.DataFrame, labels: pd.Series, options: Options) -> pd.Serie
         return _respelt(
             info[column_named(list(info.columns), options.groups, "groups", "the label table")]
         ).fillna(patients)
-    if column := next((n for n in info if key(n) in PATIENT_COLUMNS.split() and n != labels.name), None):
+    if column := next(
+        (n for n in info if key(n) in f"{PATIENT_COLUMNS} caseid".split() and n != labels.name), None
+    ):
         patients = _respelt(info[column]).fillna(patients)
     return None if patients.is_unique else patients
 
@@ -161,8 +194,10 @@ def read_annotation(path: Path | InMemory, probes: pd.Index, options: Options) -
     """The gene symbol of each probe, or NaN. A probe of several genes has them all, as GEO writes them."""
     table = open_table(path, "|".join([*_SYMBOL.split(), "id|idref|probe(set)?(id)?"]))
     frame = table.frame(with_header=table.header[0] in probes)
-    wanted = probes.str.casefold()
-    ids = max(frame, key=lambda name: frame[name].str.casefold().isin(wanted).sum())
+    wanted = probes.map(unversioned)
+    if table.may_number_rows() and len(frame.columns) > 2:
+        frame = frame.iloc[:, 1:]
+    ids = max(frame, key=lambda name: frame[name].dropna().map(unversioned).isin(wanted).sum())
     column = table.find(_SYMBOL, options.symbol_column, "symbol_column")
     if column not in frame and len(frame.columns) == 2:
         column = frame.columns.drop(ids)[0]
@@ -170,7 +205,7 @@ def read_annotation(path: Path | InMemory, probes: pd.Index, options: Options) -
         raise InputError(
             f"{table.name}: which of {few(table.header, 20)} holds the symbols? Set `symbol_column`."
         )
-    symbols = frame[column].set_axis(frame[ids].str.casefold()).dropna()
+    symbols = frame[column].set_axis(frame[ids].fillna("").map(unversioned)).dropna()
     repeated = symbols.index.duplicated(keep=False)
     several = symbols[repeated].groupby(level=0).agg(lambda names: " /// ".join(names.unique()))
     symbols = pd.concat([symbols[~repeated], several]).reindex(wanted).set_axis(probes)

@@ -5,7 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from stratalyst.data.text import read_lines
 from stratalyst.errors import InputError
+
+_STUDY_FILES = {
+    "MAF": r"data_mutations(_extended)?",
+    "PATIENT_ATTRIBUTES": r"data_clinical_patients?",
+    "SAMPLE_ATTRIBUTES": r"data_clinical_samples?",
+    "GENE_PANEL_MATRIX": r"data_gene_(panel_)?matrix",
+}
+"""cBioPortal's kinds of data, and the names that their files have unless a meta file gives another."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,47 +31,87 @@ class InMemory:
         return self
 
 
+def _named(folder: Path, pattern: str, among: str = "*") -> list[Path]:
+    return sorted(
+        path for path in folder.glob(among) if re.fullmatch(rf"({pattern})(\.gz)?", path.name, re.I)
+    )
+
+
 def _first(folder: Path, pattern: str) -> Path | None:
-    found = (path for path in folder.glob("*") if re.fullmatch(pattern + r"(\.gz)?", path.name, re.I))
-    return min(found, default=None)
+    return next(iter(_named(folder, pattern)), None)
 
 
-def _study_calls(folder: Path) -> Path | None:
-    return _first(folder, r"data_mutations(_extended)?\.(txt|tsv|maf)")
+def fields_of(path: Path) -> dict[str, str]:
+    """The "name: value" lines of a cBioPortal meta file, case list or gene panel."""
+    pairs = (line.partition(":") for line in read_lines(path))
+    return {name.strip(): value.strip() for name, colon, value in pairs if colon}
 
 
-def study_table(path: Path | InMemory, level: str) -> Path | None:
-    """The "patient" or "sample" table of the cBioPortal study whose folder or mutation file is ``path``."""
+def _study(mutations: Path) -> Path:
+    return mutations.parent if mutations.name.lower().startswith("data_mutations") else mutations
+
+
+def study_file(path: Path | InMemory, kind: str) -> Path | None:
+    """One of the `_STUDY_FILES` of the cBioPortal study whose folder or mutation file is ``path``."""
     if isinstance(path, InMemory):
         return None
-    folder = path.parent if path.name.lower().startswith("data_mutations") else path
-    return _first(folder, rf"data_clinical_{level}s?\.(txt|tsv)")
+    for meta in map(fields_of, _named(_study(path), r"meta_.*\.txt")):
+        if meta.get("datatype") == kind and "uncalled" not in meta.get("stable_id", ""):
+            return _first(_study(path), re.escape(meta.get("data_filename", ""))) or _usual(path, kind)
+    return _usual(path, kind)
+
+
+def _usual(path: Path, kind: str) -> Path | None:
+    return _first(_study(path), rf"{_STUDY_FILES[kind]}\.(txt|tsv|maf)")
 
 
 def sequenced_list(path: Path | InMemory) -> Path | None:
-    """A cBioPortal study's list of the samples that were sequenced."""
-    table = study_table(path, "sample")
-    return table and _first(table.parent / "case_lists", r"cases_sequenced\.txt")
+    """A cBioPortal study's list of the samples that were sequenced, which its ``stable_id`` marks."""
+    if isinstance(path, InMemory):
+        return None
+    folder = _study(path) / "case_lists"
+    lists = _named(folder, r"[^.].*\.txt")
+    marked = (file for file in lists if fields_of(file).get("stable_id", "").endswith("_sequenced"))
+    return next(marked, None) or _first(folder, r"cases_sequenced\.txt")
 
 
-def mutation_files(path: Path) -> list[Path]:
-    """The file itself, a study's mutation file, or the files of a folder at any depth, as GDC nests them."""
+def panel_files(path: Path | InMemory) -> list[Path]:
+    """The gene panels of a cBioPortal study, in its folder or in one below."""
+    if isinstance(path, InMemory):
+        return []
+    pattern = r"data_gene_panel_(?!matrix).*\.txt"
+    return _named(_study(path), pattern) + _named(_study(path), pattern, "*panel*/*")
+
+
+def files_in(path: Path) -> list[Path]:
+    """The file itself, or a folder's tables at any depth, as GDC nests them."""
     if not path.is_dir():
         return [path]
-    if calls := _study_calls(path):
-        return [calls]
-    files = sorted(file for file in path.rglob("[!.]*") if file.is_file())
-    mafs = [file for file in files if re.search(r"\.maf(\.txt)?(\.gz)?$", file.name, re.I)]
-    table = r"(?!manifest|annotations|readme).*\.(txt|tsv|csv)(\.gz)?"
-    files = mafs or [file for file in files if re.fullmatch(table, file.name, re.I)]
-    if not files:
-        raise InputError(f"The folder {path} holds no MAF files and no cBioPortal study.")
+    table = r"(?!\.|manifest|annotations|readme|gdc_).*\.(maf|txt|tsv|csv|tab|counts?)"
+    if not (files := _named(path, table, "**/*")):
+        raise InputError(f"The folder {path} holds no MAF files, no other tables and no cBioPortal study.")
     return files
 
 
+def mutation_files(path: Path) -> list[Path]:
+    """The file itself, a study's mutation file, or a folder's MAF files, or else all of its tables."""
+    if not path.is_dir():
+        return [path]
+    if calls := study_file(path, "MAF"):
+        return [calls]
+    return _named(path, r"[^.].*\.maf(\.txt)?", "**/*") or _named(path, r".*\.vcf", "**/*") or files_in(path)
+
+
 def survival_file(path: Path) -> Path:
-    """The file itself, or the patient table of a study's folder."""
-    return study_table(path, "patient") or path if path.is_dir() else path
+    """The file itself, or the patient table in the folder of a study or of a GDC export."""
+    if not path.is_dir():
+        return path
+    return study_file(path, "PATIENT_ATTRIBUTES") or _first(path, r"clinical\.tsv") or path
+
+
+def follow_up_file(clinical: Path) -> Path | None:
+    """The visits that GDC exports beside its clinical table."""
+    return _first(clinical.parent, r"follow_up\.tsv")
 
 
 def string_info(links: Path) -> Path | None:

@@ -13,6 +13,8 @@ LIMITS = {
     "rows": 1_000_000,
     "characters in a line": 10_000_000,
     "bytes in a workbook": 100_000_000,
+    "bytes in an archive": 10_000_000_000,
+    "files in an archive": 200_000,
 }
 
 

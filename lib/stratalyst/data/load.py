@@ -11,11 +11,12 @@ import pandas as pd
 
 from stratalyst.checking import checked
 from stratalyst.data import layout, public
+from stratalyst.data.archives import unpacked
 from stratalyst.data.cohort import Account, Cohort, ExpressionCohort, MutationCohort
 from stratalyst.data.gene_sets import read_gene_sets
 from stratalyst.data.labels import read_labelled
 from stratalyst.data.matching import check_events, match_genes, match_patients
-from stratalyst.data.mutations import read_profiles
+from stratalyst.data.mutations import Profiles, read_profiles
 from stratalyst.data.network import load_network
 from stratalyst.data.preparation import prepare
 from stratalyst.data.spec import DEFAULT_NETWORK, DataSpec
@@ -49,9 +50,9 @@ def load_cohort(name: str | None = None, **data: Any) -> Any:
 
 def load_data(spec: DataSpec) -> MutationCohort | ExpressionCohort:
     """Read, subset and match a cohort. Its ``account`` says what was left out, and why."""
-    if spec.kind == "expression":
-        return _recorded(spec, lambda: _load_expression(spec))
-    return _recorded(spec, lambda: _load_mutations(spec))
+    return (
+        _recorded(spec, _load_expression) if spec.kind == "expression" else _recorded(spec, _load_mutations)
+    )
 
 
 def load_new_patients(spec: DataSpec, genes: Collection[str]) -> MutationCohort:
@@ -62,17 +63,18 @@ def load_new_patients(spec: DataSpec, genes: Collection[str]) -> MutationCohort:
     if spec.kind != "mutations":
         raise InputError("New patients need mutations, and these data are expression.")
 
-    def load() -> MutationCohort:
-        patients = replace(_load_patients(spec, for_training=False), network=nx.Graph())
-        return match_genes(patients, spec, list(genes))
+    def load(spec: DataSpec) -> MutationCohort:
+        patients = replace(_load_patients(spec, for_training=False)[0], network=nx.Graph())
+        return match_genes(patients, spec, model_genes=list(genes))
 
     return _recorded(spec, load)
 
 
-def _recorded(spec: DataSpec, load: Callable[[], Loaded]) -> Loaded:
+def _recorded(spec: DataSpec, load: Callable[[DataSpec], Loaded]) -> Loaded:
     """The cohort, with its options and the checksums of the very bytes that it was read from."""
     before = _stamps(spec)
-    cohort = load()
+    with unpacked(spec) as readable:
+        cohort = load(readable)
     for path in before:
         with path.open("rb") as file:
             cohort.inputs[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
@@ -93,12 +95,12 @@ def _stamps(spec: DataSpec) -> dict[Path, tuple[int, ...]]:
 def _load_expression(spec: DataSpec) -> ExpressionCohort:
     if spec.expression is None:
         return prepare(public.expression_cohort(str(spec.cohort)), spec)
-    cohort, info = read_labelled(spec.expression, spec, Account())
-    return prepare(cohort, spec, info)
+    cohort, info, holds = read_labelled(spec.expression, spec, Account())
+    return prepare(cohort, spec, info, holds)
 
 
 def _load_mutations(spec: DataSpec) -> MutationCohort:
-    patients = _load_patients(spec, for_training=True)
+    patients, panel = _load_patients(spec, for_training=True)
     check_events(patients)
     if spec.gene_sets and Path(spec.gene_sets).is_absolute():
         patients.account.count(
@@ -107,20 +109,24 @@ def _load_mutations(spec: DataSpec) -> MutationCohort:
     if spec.network or not len(patients.network):
         source = spec.network or public.own_network(spec.cohort) or DEFAULT_NETWORK
         patients = replace(patients, network=load_network(source, spec, patients.account))
-    return match_genes(patients, spec)
+    return match_genes(patients, spec, panel)
 
 
-def _load_patients(spec: DataSpec, for_training: bool) -> MutationCohort:
+def _load_patients(spec: DataSpec, for_training: bool) -> tuple[MutationCohort, list[str] | None]:
+    """New patients keep all their genes, so that nobody's subtype depends on who else is in the file."""
     if spec.mutations is None:
-        return match_patients(public.mutation_cohort(spec), spec)
+        cohort, panels = public.mutation_cohort(spec)
+        return match_patients(cohort, spec, Profiles(cohort.mutations, panels=panels))
     account = Account()
-    source = spec.survival or layout.study_table(spec.mutations, "patient")
+    source = spec.survival or layout.study_file(spec.mutations, "PATIENT_ATTRIBUTES")
     if source is None and for_training:
         raise InputError(
             "Subtyping needs outcomes: set `survival` to a table of patients, times and statuses."
         )
     clinical = read_clinical(source, spec, account, need_outcome=for_training) if source else None
-    mutations, entrez, samples = read_profiles(spec.mutations, spec, clinical, account, for_training)
+    profiles = read_profiles(spec.mutations, spec, clinical, account, for_training)
     table = clinical.table if clinical else pd.DataFrame(columns=["time", "event"], dtype=float)
-    cohort = MutationCohort(mutations, table, nx.Graph(), spec.endpoint, entrez=entrez, account=account)
-    return match_patients(cohort, spec, samples)
+    cohort = MutationCohort(
+        profiles.mutations, table, nx.Graph(), spec.endpoint, entrez=profiles.entrez, account=account
+    )
+    return match_patients(cohort, spec, profiles if for_training else replace(profiles, panels=None))

@@ -10,36 +10,45 @@ from stratalyst.data.cells import few
 from stratalyst.data.clinical import kept_by
 from stratalyst.data.cohort import Account, MutationCohort
 from stratalyst.data.genes import GeneMatcher, gene_list, merge_columns
-from stratalyst.data.ids import check_overlap, folded
-from stratalyst.data.mutations import note_reading
+from stratalyst.data.ids import check_overlap, folded, paired
+from stratalyst.data.mutations import Profiles, note_reading
+from stratalyst.data.panels import on_shared_genes
 from stratalyst.data.spec import DataSpec
-from stratalyst.data.survival import with_outcome
+from stratalyst.data.survival import check_losses, with_outcome
 from stratalyst.errors import InputError
 
 
 def match_patients(
-    cohort: MutationCohort, spec: DataSpec, samples: pd.DataFrame | None = None
-) -> MutationCohort:
-    """Apply ``keep``, and reduce a whole clinical table to the sequenced patients who have an outcome."""
+    cohort: MutationCohort, spec: DataSpec, profiles: Profiles
+) -> tuple[MutationCohort, list[str] | None]:
+    """Apply ``keep`` and the gene panels, and reduce a whole clinical table to the sequenced patients' outcomes.
+
+    Also gives the genes that the panels share, if others were dropped.
+    """
     mutations, clinical, account = cohort.mutations, cohort.survival, cohort.account
     account.count("Sequenced patients", len(mutations))
-    patients = {folded(name): name for name in mutations.index}
     if len(clinical):
         check_overlap(
             mutations.index, clinical.index, "The mutations and the clinical table", "patient_column"
         )
-    unsequenced = [name for name in clinical.index if folded(name) not in patients]
-    account.note_patients("Patients of the clinical table who were not sequenced", unsequenced)
-    clinical = clinical.drop(unsequenced).rename(index=lambda name: patients[folded(name)])
+    theirs = paired(mutations.index, clinical.index)
+    account.note_patients(
+        "Patients of the clinical table who were not sequenced", clinical.index.drop(list(theirs.values()))
+    )
+    respelt = [f"{ours} as {name}" for ours, name in theirs.items() if folded(ours) != folded(name)]
+    account.note_patients("Patients matched under an id that R or a file's name had changed", respelt)
+    clinical = clinical.loc[list(theirs.values())].set_axis(list(theirs))
     table = clinical.reindex(mutations.index)
-    if samples is not None:
-        table = table.join(samples.drop(columns=table.columns, errors="ignore"))
+    table = table.join(profiles.samples.drop(columns=table.columns, errors="ignore"))
     if spec.keep:
-        table = table.loc[kept_by(table, spec.keep, account)]
-        mutations = mutations.loc[table.index]
+        mutations = mutations.loc[kept_by(table, spec.keep, account)]
+    mutations, panel = on_shared_genes(mutations, profiles.panels, account)
+    table = table.loc[mutations.index]
+    check_losses(table, "The clinical table")
     survival = with_outcome(table)
     survival = survival.loc[:, survival.notna().any() | survival.columns.isin(["time", "event"])]
     if len(clinical):
+        _check_mutated_are_scored(mutations.any(axis=1), survival.index)
         unlisted = table.index.difference(clinical.index)
         account.leave_out(unlisted, "not in the clinical table (clustered, not scored)")
         incomplete = table.index.difference(survival.index).difference(unlisted)
@@ -51,7 +60,19 @@ def match_patients(
     reference, classes = (
         _among(known, mutations.index) for known in (cohort.reference, cohort.known_classes)
     )
-    return replace(cohort, mutations=mutations, survival=survival, reference=reference, known_classes=classes)
+    return replace(
+        cohort, mutations=mutations, survival=survival, reference=reference, known_classes=classes
+    ), panel
+
+
+def _check_mutated_are_scored(is_mutated: pd.Series, scored: pd.Index) -> None:
+    unscored = is_mutated.index[is_mutated].difference(scored)
+    if len(unscored) > max(1, is_mutated.sum() / 2) and is_mutated[scored].mean() < 0.5:
+        raise InputError(
+            f"{len(unscored):,} of the {is_mutated.sum():,} patients with a mutation have no outcome, such as "
+            f"{few(unscored, 3)}, and most of those with one have no mutation, such as {few(scored, 3)}. The calls "
+            "seem to name their samples otherwise than the study's tables: check `sample_column` and `samples`."
+        )
 
 
 def _among(classes: pd.Series | None, patients: pd.Index) -> pd.Series | None:
@@ -75,9 +96,15 @@ def check_events(cohort: MutationCohort) -> None:
 
 
 def match_genes(
-    cohort: MutationCohort, spec: DataSpec, model_genes: Collection[str] | None = None
+    cohort: MutationCohort,
+    spec: DataSpec,
+    shared: list[str] | None = None,
+    model_genes: Collection[str] | None = None,
 ) -> MutationCohort:
-    """Give the mutations and the network (or a model's genes) the same names, and apply ``genes``."""
+    """Give the mutations and the network (or a model's genes) the same names, and apply ``genes``.
+
+    ``shared`` are the genes to which gene panels held the cohort. A model holds new patients to them too.
+    """
     mutations, network, account = cohort.mutations, cohort.network, cohort.account
     aliases = False if cohort.planted else spec.gene_aliases  # Simulated genes have no other names.
     matcher = GeneMatcher(aliases, cohort.entrez, account)
@@ -88,12 +115,13 @@ def match_genes(
         targets = network = nx.relabel_nodes(network, labels)
         found = {name: labels[node] for name, node in found.items()}
     mutations = merge_columns(mutations, found)
-    panel = None
+    panel = shared and sorted({*shared, *(found.get(gene, gene) for gene in shared)})
     if spec.genes is not None:
         wanted = gene_list(spec.genes)
         mutations = mutations.loc[:, mutations.columns.isin(matcher.listed(wanted, mutations.columns))]
         unrecorded = GeneMatcher(aliases, cohort.entrez, Account())
-        panel = sorted(unrecorded.listed(wanted, [*targets, *mutations.columns]))
+        listed = unrecorded.listed(wanted, [*targets, *mutations.columns])
+        panel = sorted(listed.intersection(panel or listed))
 
     inside = mutations.columns.isin(list(targets))
     mutated = mutations.to_numpy().any(axis=1)

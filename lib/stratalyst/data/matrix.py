@@ -1,19 +1,20 @@
 """A table of numbers with names on both sides, turned so that samples are rows."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
-from typing import Annotated
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import FailFast, TypeAdapter
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from stratalyst.data.cells import clean, decimal_mark, few, is_missing, is_number, key, to_number
+from stratalyst.data.cells import clean, decimal_mark, few, is_missing, is_number, key, to_number, too_many
 from stratalyst.data.cohort import Account
-from stratalyst.data.ids import PATIENT_COLUMNS, SAMPLE_COLUMNS, folded, patient_of, standard
+from stratalyst.data.ids import ID_COLUMNS, folded, loose, patient_of, standard
 from stratalyst.data.in_memory import FrameTable
 from stratalyst.data.limits import LIMITS, check_shape
 from stratalyst.data.spec import Options
@@ -30,12 +31,11 @@ _GENE_CORNER = re.compile(r"(hugo|entrez|ensembl|gene|probe|feature|symbol|idref
 _DESCRIPTIVE = re.compile(
     r"entrez(gene)?(id)?|geneid|(gene)?length|start|end|chr|chromosome|description|label|class|group|target"
     r"|batch|age|sex|patient(id)?|totals?|n?(nofeature|ambiguous|unmapped|multimapping)|toolowaqual"
-    r"|notaligned|alignmentnotunique"
+    r"|notaligned|alignmentnotunique|altered"
 )
 
-_as_floats = TypeAdapter(
-    Annotated[list[float], FailFast()]
-).validate_python  # As exact as `float`, and several times as fast.
+Meaning = Callable[[str, str | None], float]
+"""The value of a cleaned cell, given the decimal mark: NaN if it is missing, and ValueError if it is unreadable."""
 
 
 @dataclass
@@ -45,16 +45,19 @@ class Matrix:
     sample_info: pd.DataFrame
     """The file's descriptive lines, as text, in the order of the samples."""
     gene_info: pd.DataFrame
+    holds: str = ""
+    """What the file's format says that the values are: "counts", "intensities", or nothing."""
 
 
 def are_genes(first: Collection[str], second: Collection[str], known: Collection[str]) -> bool | None:
     """Whether ``first`` names the genes and ``second`` the samples, the reverse, or None if they don't show.
 
-    ``known`` holds the folded ids of samples or patients from another file.
+    ``known`` holds the `loose` ids of samples or patients from another file.
     """
 
     def matched(names: Collection[str]) -> float:
-        hits = sum(folded(name) in known or folded(patient_of(name)) in known for name in names)
+        names = list(names)[:: 1 + len(names) // 1000] if known else []
+        hits = sum(loose(name) in known or loose(patient_of(name)) in known for name in names)
         return hits / max(len(names), 1)
 
     def gene_like(names: Collection[str]) -> float:
@@ -78,7 +81,7 @@ def _genes_in_rows(table: Table, rows: list[str], columns: list[str], known: Col
     shorter, longer = sorted((len(rows), len(columns)))
     if longer >= max(1000, 5 * shorter) and table.head and not set(table.head[0][1:]) <= {"0", "1"}:
         return len(rows) == longer  # Expression has many genes. Mutations may be a small panel.
-    if corner in f"{PATIENT_COLUMNS} {SAMPLE_COLUMNS}".split():
+    if corner in ID_COLUMNS.split()[:-1]:
         return False
     raise InputError(
         f"{table.name}: the names do not show whether the genes are the rows ({few(rows, 3)}) or the columns "
@@ -93,38 +96,60 @@ def _holds_values(cells: Sequence[str]) -> bool:
     return len(set(cells)) < 0.8 * len(cells) or any(is_number(c) and not c.isdigit() for c in cells)
 
 
+def _is_text(cells: Sequence[str], meaning: Meaning) -> bool:
+    """Whether these describe. A symbol among them may pass for a value, and a slip among values for text."""
+    present = [cell for cell in cells if not is_missing(cell)]
+    n_values = 0
+    for cell in present:
+        with suppress(ValueError):
+            n_values += is_number(cell) or meaning(cell, None) is not None
+        if 3 * n_values >= len(present):
+            return False
+    return bool(present)
+
+
 def _names_column(table: Table, lines: Sequence[Sequence[str]], texts: list[int]) -> int:
-    """The first column, unless it holds values or only numbers the rows. Then the first of distinct text."""
+    """The first column, unless it holds values or row numbers. Then the first of distinct text."""
     names = next((i for i in texts if len(set(lines[i])) > len(lines[i]) / 2), None)
-    counting = tuple(str(i) for i in range(len(lines[0]) + 1))
-    numbers_rows = not key(table.header[0]) and lines[0] in (counting[:-1], counting[1:])
     if names is None and _holds_values(lines[0]):
         hint = " If the index holds them, give it a name." if isinstance(table, FrameTable) else ""
         raise InputError(
-            f"{table.name} has no column of names: the first one holds {few(lines[0], 3)}." + hint
+            f"{table.name} has no column of names: the first one holds {few(lines[0], 3)}.{hint}"
         )
-    return names if names and (numbers_rows or _holds_values(lines[0])) else 0
+    is_study = key(table.header[0]) == "studyid"  # As in cBioPortal's downloads.
+    return names if names and (table.may_number_rows() or is_study or _holds_values(lines[0])) else 0
 
 
-def _numbers(
-    cells: Row, mark: str | None, words: Mapping[str, float], columns: Row, where: str
-) -> np.ndarray:
+def _numbers(cells: pa.Array, mark: str | None, meaning: Meaning) -> tuple[np.ndarray, np.ndarray]:
+    """The cells' values, and the places of the unreadable ones, which are NaN."""
     if mark != ",":
-        with suppress(ValueError):
-            return np.fromiter(_as_floats(cells), float, len(cells))
-        with suppress(ValueError):
-            plain = {"": np.nan, "NA": np.nan, "null": np.nan, **words}
-            return np.fromiter(_as_floats(list(map(plain.get, cells, cells))), float, len(cells))
-    meaning = {}
-    for raw in set(cells):
-        cell = clean(raw)
+        blanks = pa.array([cell for cell in ("", "NA", "null") if np.isnan(meaning(cell, mark))], cells.type)
+        is_blank = pc.is_in(cells, blanks)
+        with suppress(pa.ArrowInvalid):
+            plain = pc.if_else(is_blank, None, cells) if is_blank.true_count else cells
+            return plain.cast(pa.float64()).to_numpy(zero_copy_only=False), np.arange(0)
+    distinct = cells.dictionary_encode()
+    values, unreadable = np.full(len(distinct.dictionary), np.nan), np.zeros(len(distinct.dictionary), bool)
+    for place, cell in enumerate(distinct.dictionary.to_pylist()):
         try:
-            meaning[raw] = words[cell.lower()] if cell.lower() in words else to_number(cell, mark)
-        except ValueError as error:
-            raise InputError(
-                f"{where}, column {columns[cells.index(raw)]!r}: {error} Correct it, or write NA."
-            ) from None
-    return np.array([meaning[raw] for raw in cells])
+            values[place] = meaning(clean(cell), mark)
+        except ValueError:
+            unreadable[place] = True
+    codes = distinct.indices.to_numpy()
+    return values[codes], np.flatnonzero(unreadable[codes])
+
+
+def _row_blocks(
+    table: Table, texts: list[int], numeric: list[int], mark: str | None, meaning: Meaning, dtype: type
+) -> Iterator[tuple[list[Row], np.ndarray, np.ndarray, Any]]:
+    """Some rows at a time: their texts, their values, the places of unreadable cells, and the cells as written."""
+    if isinstance(table, FrameTable) and (typed := table.numbers_and_texts(numeric, texts)):
+        yield typed[1], typed[0].to_numpy(dtype, na_value=np.nan), np.arange(0), None
+        return
+    for words, cells in table.blocks(texts, numeric):
+        values, unreadable = _numbers(cells, mark, meaning)
+        rows = np.array(words.to_pylist(), object).reshape(-1, len(texts)).tolist()
+        yield rows, values.reshape(-1, len(numeric)), unreadable, cells
 
 
 def read_matrix(
@@ -132,96 +157,109 @@ def read_matrix(
     options: Options,
     known: Collection[str],
     account: Account,
-    words: Mapping[str, float] | None = None,
+    meaning: Meaning = to_number,
     dtype: type = np.float64,
 ) -> Matrix:
-    """Read a matrix either way round. ``words`` gives the values of cells such as "yes"."""
-    words = words or {}
+    """Read a matrix either way round. An unreadable cell is missing, and counted, unless there are many."""
+    asked, header = {options.label_column, options.groups, *options.keep}, table.header
 
-    def is_text(cells: Sequence[str]) -> bool:
-        present = [cell for cell in cells if not is_missing(cell)] if not is_number(cells[0]) else []
-        return bool(present) and not any(is_number(cell) or cell.lower() in words for cell in present)
+    def is_named_as_description(name: str) -> bool:
+        is_tally = name.startswith("__")  # HTSeq's counters all start so.
+        return bool(
+            is_tally or name in asked or _DESCRIPTIVE.fullmatch(key(name)) or SUMMARY_ROW.fullmatch(name)
+        )
 
-    def is_descriptive(name: str, cells: Sequence[str]) -> bool:
-        named = _DESCRIPTIVE.fullmatch(key(name)) or SUMMARY_ROW.fullmatch(name) or name in asked
-        return bool(named) or is_text(cells) or (not name and all(map(is_missing, cells)))
-
-    asked = {options.label_column, options.groups, *options.keep}
-    header = table.header
     n_side, n_top = [*table.gct_sizes, 0, 0, 0, 0][2:4]
     if len(header) < 2 or not table.head:
         raise InputError(f"{table.name} holds no matrix: it needs a header, and rows of a name and numbers.")
-    body = [row for row in table.head[n_top:] if not is_text(row[1:])] or table.head
+    body = [row for row in table.head[n_top:] if any(map(is_number, row[1:]))] or table.head
     lines = list(zip(*body, strict=True))
-    named_by = _names_column(table, lines, [i for i, cells in enumerate(lines) if is_text(cells)])
+    texts = [i for i, cells in enumerate(lines) if _is_text(cells, meaning if i else to_number)]
+    named_by = _names_column(table, lines, texts)
     others = [i for i in range(0 if _holds_values(lines[0]) else 1, len(header)) if i != named_by]
-    side = [i for i in others if 0 < i <= n_side or is_descriptive(header[i], lines[i])]
+    side = sorted(
+        {i for i in others if 0 < i <= n_side or is_named_as_description(header[i])}
+        | (set(others) & set(texts))
+    )
     numeric = sorted(set(others) - set(side))
+    columns = [header[i] for i in numeric]
     if not numeric:
         raise InputError(f"{table.name} holds no matrix of numbers. Its columns are {few(header, 12)}.")
-    if _holds_values([header[i] for i in numeric]) and not isinstance(table, FrameTable):
+    if _holds_values(columns) and not isinstance(table, FrameTable):
         raise InputError(
             f"{table.name} starts with values ({few(header, 3)}). Add a row of names above them."
         )
+    n_rows = table.count_rows(LIMITS["features"] + 100)  # So that no memory is asked for in vain.
+    check_shape(min(n_rows, len(columns)), max(n_rows, len(columns)), table.name)
 
-    # A first pass reads only the names, so that the size is known before the memory is asked for.
-    most = LIMITS["features"] + 100
-    names = [clean(row[named_by]) for row in islice(table.rows(last=named_by, check_width=False), most)]
-    columns = [header[i] for i in numeric]
-    check_shape(min(len(names), len(columns)), max(len(names), len(columns)), table.name)
-    if options.orientation:
-        flip = options.orientation == "genes_in_rows"
-    else:
-        flip = _genes_in_rows(table, names, columns, known)
-    check_shape(*((len(columns), len(names)) if flip else (len(names), len(columns))), table.name)
-
-    if isinstance(table, FrameTable) and table.holds_numbers(numeric):  # No detour through text.
-        described = pd.Index(names).map(lambda name: is_descriptive(name, ["0"])).to_numpy(bool)
-        numbers = table.content.iloc[:, numeric].to_numpy(dtype, copy=True, na_value=np.nan)
-        by_row = table.texts(side).set_axis(names)[~described]
-        by_column = pd.DataFrame(numbers[described].T, columns, pd.Index(names)[described]).map(cell_text)
-        return _assembled(numbers[~described], by_row, by_column.astype(object), flip, table.name, account)
-
-    def pick(row: Row) -> Row:
-        span = row[numeric[0] : numeric[-1] + 1]
-        return span if len(span) == len(numeric) else [row[i] for i in numeric]
-
-    sample = (cell for row in body for cell in pick(row)[:199])
+    top = [[row[i] for i in numeric] for row in table.head[:20]]
+    text_rows = {*range(n_top), *(place for place, cells in enumerate(top) if _is_text(cells, meaning))}
+    sample = (row[i] for row in body for i in numeric[:199])
     mark = options.decimal or decimal_mark(sample, table.separator == ";", table.name)
-    values: np.ndarray = np.empty((len(names), len(columns)), dtype)
-    kept: list[str] = []
-    beside, above = [], {}
-    for place, (name, row) in enumerate(zip(names, table.rows(), strict=True)):
-        cells = pick(row)
-        # Text far down is an error in the data, not a description of it.
-        judged = [clean(cell) for cell in cells] if place < 20 or not name else ["0"]
-        if place < n_top or is_descriptive(name, judged):
-            above[name] = [clean(cell) for cell in cells]
-            continue
-        values[len(kept)] = _numbers(cells, mark, words, columns, f"{table.name}, row {name!r}")
-        kept.append(name)
-        beside.append([clean(row[i]) for i in side])
-    by_row = pd.DataFrame(beside, kept, [header[i] for i in side], object)
+    values: np.ndarray = np.empty((n_rows, len(columns)), dtype)
+    beside: list[Row] = []
+    above: dict[str, Row] = {}
+    faults: list[str] = []
+    n_read = 0
+    for rows, numbers, unreadable, cells in _row_blocks(
+        table, [named_by, *side], numeric, mark, meaning, dtype
+    ):
+        rows = [[clean(cell) for cell in row] for row in rows]
+        described = np.zeros(len(rows), bool)
+        for place, (name, *_) in enumerate(rows):
+            is_empty = not name and np.isnan(numbers[place]).all()
+            if is_empty or n_read + place in text_rows or is_named_as_description(name):
+                own = (
+                    numbers[place].tolist()
+                    if cells is None
+                    else cells[place * len(columns) :][: len(columns)].to_pylist()
+                )
+                described[place], above[name] = True, [clean(cell_text(cell)) for cell in own]
+        for cell in unreadable[~described[unreadable // len(columns)]]:
+            row, column = divmod(cell, len(columns))
+            faults.append(f"{cells[cell].as_py()!r} in row {rows[row][0]!r}, column {columns[column]!r}")
+        if too_many(len(faults), values.size, share=0.001):
+            raise InputError(
+                f"{table.name} has cells that cannot be read: {few(faults, 3)}. Correct them, or write NA. If they "
+                "are numbers, use one decimal mark throughout, and set `decimal` to it."
+            )
+        values[len(beside) : len(beside) + np.sum(~described)] = numbers[~described]
+        beside += compress(rows, ~described)
+        n_read += len(rows)
+    account.note_fault("Unreadable cells of the matrix, taken as missing", faults)
+    by_row = pd.DataFrame(
+        [row[1:] for row in beside], [row[0] for row in beside], [header[i] for i in side], object
+    )
     by_column = pd.DataFrame(above, columns, dtype=object)
-    return _assembled(values[: len(kept)], by_row, by_column, flip, table.name, account)
+    return _turned(values[: len(beside)], by_row, by_column, table, options, known, account)
 
 
-def _assembled(
+def _turned(
     values: np.ndarray,
     by_row: pd.DataFrame,
     by_column: pd.DataFrame,
-    flip: bool,
-    source: str,
+    table: Table,
+    options: Options,
+    known: Collection[str],
     account: Account,
 ) -> Matrix:
-    """The matrix from its numbers and the descriptions of its rows and columns."""
+    """The matrix with samples in its rows, from its numbers and the descriptions of its rows and columns."""
     values[np.isinf(values)] = np.nan
     account.note(
         "Lines of the matrix that are descriptions, not values", [*by_row.columns, *by_column.columns]
     )
     frame = pd.DataFrame(values, by_row.index, by_column.index, copy=False)
+    if options.orientation:
+        flip = options.orientation == "genes_in_rows"
+    else:
+        flip = _genes_in_rows(table, list(frame.index), list(frame.columns), known)
+    if not flip and table.numbers_rows() and all(name.isdigit() for name in frame.index):
+        raise InputError(
+            f"{table.name} numbers its rows. If those are the samples' ids, give the column a heading."
+        )
     matrix = Matrix(frame.T, by_column, by_row) if flip else Matrix(frame, by_row, by_column)
-    return _without_repeats(matrix, source, account)
+    check_shape(len(matrix.values), matrix.values.shape[1], table.name)
+    return _without_repeats(matrix, table.name, account)
 
 
 def _without_repeats(matrix: Matrix, source: str, account: Account) -> Matrix:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from stratalyst.data import layout
+from stratalyst.data.archives import unpacked
 from stratalyst.data.cells import clean, decimal_mark, few, is_missing, is_number, key, spellings, to_number
 from stratalyst.data.cohort import Account
 from stratalyst.data.downloads import fetch
@@ -23,15 +24,17 @@ from stratalyst.data.tables import Table
 from stratalyst.errors import InputError
 
 _END = re.compile(
-    r"(officialsymbol|preferredname|gene|protein|node|interactor|symbol|source|target|from|to|entrez|v)"
+    r"(officialsymbol|preferredname|gene|protein|node|interactor|symbol|source|target|from|to|entrez|participant|v)"
     r"(gene|symbol|name|id|node|interactor)*[12ab]?"
 )
+_WEIGHT = re.compile(r"-?\d+[.,]\d+")
 _SCORE = "combinedscore score weight confidence"
 _STRING_CUT_OFF = 700
+_HUMAN = "9606"
 
 
 def read_network(source: str | Path | pd.DataFrame | nx.Graph = DEFAULT_NETWORK, **options: Any) -> nx.Graph:
-    """A gene network from an edge list, a SIF, GraphML or STRING links file, a frame, a graph or a name.
+    """A gene network from an edge list, a SIF, GraphML, STRING or BioGRID file, a frame, a graph or a name.
 
     Scores serve only ``min_score``, since NBS uses no weights. STRING's proteins get their gene names from
     the info file beside the links, or from ``network_info``, and its cut-off is 700 unless one is given.
@@ -39,7 +42,8 @@ def read_network(source: str | Path | pd.DataFrame | nx.Graph = DEFAULT_NETWORK,
     given = reader_options(
         "read_network", "network min_score network_info decimal sheets", options | {"network": source}
     )
-    return load_network(given.network or DEFAULT_NETWORK, given, Account())
+    with unpacked(given) as readable:
+        return load_network(readable.network or DEFAULT_NETWORK, readable, Account())
 
 
 def load_network(source: str | Path | InMemory, options: Options, account: Account) -> nx.Graph:
@@ -48,10 +52,10 @@ def load_network(source: str | Path | InMemory, options: Options, account: Accou
     if isinstance(source, InMemory) and isinstance(source.value, nx.Graph):
         name, edges = "the network", _from_graph(source.value)
     elif isinstance(source, InMemory):
-        name, edges = source.name, _from_edge_list(FrameTable(source, has_ids=False), options)
+        name, edges = source.name, _from_table(FrameTable(source, has_ids=False), options, account)
     else:
         path = Path(source).expanduser()
-        name, edges = path.name, _from_file(path, options)
+        name, edges = path.name, _from_file(path, options, account)
     return _build(edges, edges.attrs.get("min_score", options.min_score), name, account)
 
 
@@ -62,7 +66,7 @@ def _from_graph(graph: nx.Graph) -> pd.DataFrame:
     return edges.astype({"a": str, "b": str, "score": float})
 
 
-def _from_file(path: Path, options: Options) -> pd.DataFrame:
+def _from_file(path: Path, options: Options, account: Account) -> pd.DataFrame:
     suffixes = [suffix.lower() for suffix in path.suffixes]
     if ".graphml" in suffixes:
         try:
@@ -73,22 +77,66 @@ def _from_file(path: Path, options: Options) -> pd.DataFrame:
     # GENE1 and GENE2 may be made-up genes, so that pair alone does not mark out the header.
     table = Table(
         path,
-        "|".join([*_SCORE.split(), "source|target|(gene|node|protein)[1a]"]),
+        "|".join(
+            [
+                *_SCORE.split(),
+                "source|target|(gene|node|protein)[1a]|(participant|officialsymbolinteractor)[ab]",
+            ]
+        ),
         options.sheets.get("network"),
     )
-    return _from_sif(table) if ".sif" in suffixes else _from_edge_list(table, options)
+    is_sif = ".sif" in suffixes and sum(bool(_END.fullmatch(key(name))) for name in table.header[:3:2]) < 2
+    return _from_sif(table) if is_sif else _from_table(table, options, account)
+
+
+def _from_table(table: Table, options: Options, account: Account) -> pd.DataFrame:
+    if table.find("officialsymbolinteractora") and table.find("organismidinteractora organisminteractora"):
+        return _from_biogrid(table, options, account)
+    if table.find("participanta") and table.find("participantb"):
+        return _from_extended_sif(table)
+    return _from_edge_list(table, options, account)
+
+
+def _places(table: Table, *names: str) -> list[int]:
+    return [table.header.index(table.find("", table.find(own) or own, "network") or "") for own in names]
+
+
+def _from_biogrid(table: Table, options: Options, account: Account) -> pd.DataFrame:
+    """Interactions within one species: ours, if there are any. Scores are each paper's own, and 0 is one of them."""
+    ends = [f"officialsymbolinteractor{end}" for end in "ab"]
+    species = [f"organismidinteractor{end} organisminteractor{end}" for end in "ab"]
+    scored = ["score"] * (options.min_score is not None)
+    a, b, first, second, *scores = map(pd.Series, table.coded(_places(table, *ends, *species, *scored)))
+    own = _HUMAN if _HUMAN in first.cat.categories else first.mode()[0]
+    within = (first == own) & (second == own)
+    account.count(
+        "Interactions with another species, dropped", (~within).sum(), f"BioGRID; organism {own} is kept"
+    )
+    score = pd.to_numeric(scores[0].astype(object), errors="coerce") if scores else np.nan
+    return pd.DataFrame({"a": a, "b": b, "score": score})[within]
+
+
+def _from_extended_sif(table: Table) -> pd.DataFrame:
+    """Pathway Commons' form. It links chemicals too, and after the edges it describes each participant."""
+    a, b = table.coded(_places(table, "participanta", "participantb"))
+    edges = pd.DataFrame({"a": a, "b": b, "score": np.nan})
+    edges = edges[~(edges["a"] == "PARTICIPANT").cummax()]
+    return edges[
+        ~(edges["a"].str.upper().str.startswith("CHEBI:") | edges["b"].str.upper().str.startswith("CHEBI:"))
+    ]
 
 
 def _from_sif(table: Table) -> pd.DataFrame:
     """Each line is a gene, a kind of interaction and any number of partners, or else a gene alone."""
-    rows = ([name for cell in row if (name := clean(cell))] for row in table.all_rows())
+    cells = (map(clean, line.split("\t")) for line in table.all_lines())
+    rows = ([cell for cell in row if cell and not _WEIGHT.fullmatch(cell)] for row in cells)
     pairs = ((row[0], b) for row in rows if row and row[0][0] != "#" for b in row[2:] or row[-1:])
     edges = list(islice(pairs, LIMITS["network edges"] + 1))
     check_limit("network edges", len(edges), table.name)
     return pd.DataFrame(edges, columns=["a", "b"]).assign(score=np.nan)
 
 
-def _from_edge_list(table: Table, options: Options) -> pd.DataFrame:
+def _from_edge_list(table: Table, options: Options, account: Account) -> pd.DataFrame:
     header, head = table.header, table.head
     if len(header) < 2:
         raise InputError(
@@ -113,16 +161,23 @@ def _from_edge_list(table: Table, options: Options) -> pd.DataFrame:
         )
     )
     places = sorted(ends, key=lambda i: numeric[i])[:2] if len(ends) >= 2 else [0, 1]
-    if len(ends) < 2 and len(header) > 2 and len(columns[1]) < len(columns[2]) and not numeric[2]:
+    if len(ends) < 2 and len(header) > 2 and table.may_number_rows() and header[0] != "1":
+        places, has_header = [1, 2], True
+    elif len(ends) < 2 and len(header) > 2 and len(columns[1]) < len(columns[2]) and not numeric[2]:
         places = [0, 1] if columns[1] & (columns[0] | columns[2]) else [0, 2]  # SIF under another suffix.
-    if any(re.fullmatch(r"-?\d[.,]\d+", cell) for i in places for cell in columns[i]):
-        raise InputError(f"{table.name} is not a network: each line needs two genes, not {few(head[0])}.")
+    are_values = numeric[places[0]] != numeric[places[1]]  # As in an adjacency matrix, or a list with scores.
+    if are_values or any(_WEIGHT.fullmatch(cell) for i in places for cell in columns[i]):
+        raise InputError(
+            f"{table.name} is not a list of edges: each line needs two genes, not {few(head[0])}."
+        )
     if has_header and (score := table.find(_SCORE)):
         places.append(header.index(score))
     elif places == [0, 1] and numeric[2:] == [True]:
         places.append(2)
     a, b, *scores = table.coded(places, with_header=not has_header)
     edges = pd.DataFrame({"a": a, "b": b, "score": np.nan})
+    used = [header[i] if has_header else f"column {i + 1}" for i in places]
+    account.count("Network lines read", len(edges), f"{table.name}: {', '.join(used)}")
     if scores:
         cells, where = scores[0].categories, f"{table.name}, column {places[2] + 1} (the scores)"
         mark = options.decimal or decimal_mark(cells[:200], table.separator == ";", where)

@@ -7,14 +7,17 @@ import pandas as pd
 
 from stratalyst.data.cells import few
 from stratalyst.data.clinical import kept_by, typed
-from stratalyst.data.cohort import Account, ExpressionCohort
+from stratalyst.data.cohort import ExpressionCohort
 from stratalyst.data.genes import GeneMatcher, gene_list, note_dates
 from stratalyst.data.labels import read_annotation
+from stratalyst.data.scale import on_one_scale
 from stratalyst.data.spec import DataSpec
 from stratalyst.errors import InputError
 
 
-def prepare(cohort: ExpressionCohort, spec: DataSpec, info: pd.DataFrame | None = None) -> ExpressionCohort:
+def prepare(
+    cohort: ExpressionCohort, spec: DataSpec, info: pd.DataFrame | None = None, holds: str = ""
+) -> ExpressionCohort:
     """Apply ``keep``, ``transform``, ``annotation`` and ``genes``, and drop what carries no information."""
     values, labels, symbols, account = cohort.expression, cohort.labels, cohort.symbols, cohort.account
     if spec.keep:
@@ -24,7 +27,7 @@ def prepare(cohort: ExpressionCohort, spec: DataSpec, info: pd.DataFrame | None 
     labels = labels.dropna()
     _check_classes(labels)
     # Depth is measured on all genes, so the transform comes before any of them are dropped.
-    values = _transformed(values.loc[labels.index], spec, account)
+    values = on_one_scale(values.loc[labels.index], holds, spec, account)
     if spec.annotation:
         symbols = read_annotation(spec.annotation, cohort.expression.columns, spec)
         account.count("Probes with a gene symbol", symbols.notna().sum(), spec.annotation.name)
@@ -68,43 +71,6 @@ def _check_classes(labels: pd.Series) -> None:
             f"be both learnt and tested. Correct the label, or list the classes to use, as in "
             f"`keep: {{label: [{few(sizes.index[sizes > 1], 10)}]}}`. Classes of one: {few(lone)}."
         )
-
-
-def _looks_like_counts(numbers: np.ndarray) -> bool:
-    """Mostly whole and never negative. RSEM's and Salmon's estimated counts are whole for most genes."""
-    sample = numbers[:: max(1, len(numbers) // 20)]
-    positive = sample[sample > 0]
-    return bool(
-        len(positive) and not (sample < 0).any() and positive.max() > 20 and (positive % 1 == 0).mean() > 0.5
-    )
-
-
-def _transformed(values: pd.DataFrame, spec: DataSpec, account: Account) -> pd.DataFrame:
-    depth = values.sum(axis=1)
-    if spec.transform is None and _looks_like_counts(values.to_numpy()):
-        raise InputError(
-            f"The expression values look like raw counts: whole numbers that add up to {depth.min():,.0f} "
-            f"in one sample and {depth.max():,.0f} in another. Sequencing depth alone can fake a signature, "
-            "so set `transform` to log_cpm for counts, or to log2 or none if they are already normalised."
-        )
-    if spec.transform in (None, "none"):
-        return values
-    if (lowest := values.min()).min() < 0:
-        raise InputError(
-            f"`transform: {spec.transform}` needs values of 0 or more, but {lowest.idxmin()} has "
-            f"{lowest.min():g}. They may be on a log scale already: use `transform: none`."
-        )
-    if spec.transform == "log_cpm":
-        if (depth == 0).any():
-            raise InputError(
-                f"These samples have no counts at all: {few(depth.index[depth == 0])}. Remove them."
-            )
-        values = values.div(depth / 1e6, axis=0)
-        expressed = (values >= spec.min_cpm).sum() >= max(2, len(values) / 10)
-        account.count("Genes with low counts, dropped", (~expressed).sum(), f"`min_cpm` {spec.min_cpm:g}")
-        values = values.loc[:, expressed]
-    account.count("Genes transformed", values.shape[1], spec.transform)
-    return np.log2(values + 1)
 
 
 def _listed(

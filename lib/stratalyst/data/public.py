@@ -6,15 +6,18 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from stratalyst.data.calls import with_every_role
 from stratalyst.data.clinical import typed
 from stratalyst.data.cohort import Account, ExpressionCohort, MutationCohort
 from stratalyst.data.downloads import DownloadError, fetch
 from stratalyst.data.expression import unique_genes
-from stratalyst.data.mutations import from_calls, read_profiles, with_every_role
+from stratalyst.data.mutations import from_calls, read_profiles
+from stratalyst.data.outcome_values import DAYS
+from stratalyst.data.panels import Panels, find_panels
 from stratalyst.data.r_cohorts import glioma_calls, msk_calls, msk_patients
 from stratalyst.data.samples import Samples
 from stratalyst.data.spec import DataSpec, Options
-from stratalyst.data.survival import DAYS, read_clinical
+from stratalyst.data.survival import read_clinical
 from stratalyst.errors import InputError
 
 _TCGA_CODES = {"lung": "LUAD", "uterine": "UCEC", "bladder": "BLCA", "head_neck": "HNSC"}
@@ -48,15 +51,15 @@ def own_network(name: str | None) -> str | Path | None:
     return name and ("humannet" if name == "lung" else "cancer_subnetwork")
 
 
-def mutation_cohort(spec: DataSpec) -> MutationCohort:
-    """A named cohort with its whole clinical table. Only the simulation comes with its network."""
+def mutation_cohort(spec: DataSpec) -> tuple[MutationCohort, Panels | None]:
+    """A named cohort with its whole clinical table, and any gene panels. Only the simulation comes with its network."""
     name, account = str(spec.cohort), Account()
     if name in ("demo", "ovarian", "msk_met") and spec.endpoint != "OS":
         raise InputError(f"`endpoint`: the cohort {name!r} has OS only, not {spec.endpoint}.")
     if name == "demo":
         from stratalyst.data.simulate import simulate_mutations
 
-        return simulate_mutations()
+        return simulate_mutations(), None
     if name == "msk_met":
         return _msk_met(account)
     outcomes = "Hofree_OV_NBS_Results.csv" if name == "ovarian" else "TCGA-CDR-SupplementalTableS1.xlsx"
@@ -69,13 +72,15 @@ def mutation_cohort(spec: DataSpec) -> MutationCohort:
     elif name == "glioma":
         calls = with_every_role(glioma_calls().astype("category"))
         account.count("Calls read", len(calls), "LGG.RDs")
-        mutations = from_calls(calls, Options(), Samples(), None, account, name)[0]
+        mutations = from_calls(calls, Options(), Samples(), None, account, name).mutations
     else:
-        mutations = read_profiles(fetch(f"{_TCGA_CODES[name]}_sm_data.txt"), Options(), None, account)[0]
+        mutations = read_profiles(
+            fetch(f"{_TCGA_CODES[name]}_sm_data.txt"), Options(), None, account
+        ).mutations
         if name != "lung":
             file = fetch(f"CancerSubnetwork_{_TCGA_CODES[name]}_cluster_assignments.csv")
             reference = pd.read_csv(file, names=["patient", "subtype"], index_col=0)["subtype"]
-    return MutationCohort(
+    cohort = MutationCohort(
         mutations,
         table,
         nx.Graph(),
@@ -86,6 +91,7 @@ def mutation_cohort(spec: DataSpec) -> MutationCohort:
         account=account,
         entrez=entrez,
     )
+    return cohort, None
 
 
 def _ovarian(account: Account) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -109,16 +115,12 @@ def _tcga_classes(patients: pd.Index, account: Account) -> pd.Series | None:
     return table["SUBTYPE"].reindex(patients).dropna()
 
 
-def _msk_met(account: Account) -> MutationCohort:
-    """Three panels were used, so only the genes with a call on each of them are kept."""
+def _msk_met(account: Account) -> tuple[MutationCohort, Panels | None]:
     patients, calls = msk_patients().set_index("sample"), msk_calls()
     called = pd.Index(calls["sample"].unique()).sort_values()
     account.count("Calls read", len(calls), "MSK_genomic_data.rda")
     account.count("Calls with no gene, dropped", (calls["gene"] == "").sum())
     calls = calls[calls["gene"] != ""].replace({"gene": _MSK_RENAMED}).drop_duplicates()
-    panels = calls["sample"].map(patients["GENE_PANEL"]).groupby(calls["gene"]).nunique()
-    shared = panels.index[panels == patients["GENE_PANEL"].nunique()]
-    account.note("Genes that not every panel covers, dropped", panels.index.difference(shared))
 
     months = pd.to_numeric(patients["OS_MONTHS"])
     followed = called[called.isin(patients.index[months > 0])]
@@ -126,19 +128,21 @@ def _msk_met(account: Account) -> MutationCohort:
     mutations = (
         calls.assign(mutated=np.int8(1)).set_index(["sample", "gene"])["mutated"].unstack(fill_value=0)
     )
-    mutations = mutations.reindex(index=followed, columns=shared, fill_value=0).rename_axis(columns=None)
+    mutations = mutations.reindex(called, fill_value=0).rename_axis(columns=None)
+    panels = find_panels(patients["GENE_PANEL"].reindex(called), mutations, Options(), account)
 
     table = typed(patients.drop(called.difference(followed), errors="ignore").replace("", None))
     table.insert(0, "event", table.pop("OS_STATUS"))
     table.insert(0, "time", table.pop("OS_MONTHS") * DAYS["months"])
-    return MutationCohort(
-        mutations,
+    cohort = MutationCohort(
+        mutations.loc[followed],
         table.assign(age=table["AGE_AT_SEQUENCING"]),
         nx.Graph(),
         known_classes=table["SUBTYPE_ABBREVIATION"].dropna(),
         credit=_CREDITS["msk_met"],
         account=account,
     )
+    return cohort, panels
 
 
 def expression_cohort(name: str) -> ExpressionCohort:

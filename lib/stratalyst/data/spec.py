@@ -28,7 +28,7 @@ EXPRESSION_COHORTS = ("leukemia", "colon", "lymphoma", "prostate", "srbct", "dem
 NETWORKS = {"humannet": "HumanNet90_Symbol.txt", "cancer_subnetwork": "CancerSubnetwork.txt"}
 DEFAULT_NETWORK = "cancer_subnetwork"
 GENE_SETS = {"oncogenic": "oncogenic_sig_patwhays.tsv", "hallmark": "h.all.v7.0.symbols.gmt"}
-_BUILT_IN = {"network": [*NETWORKS], "gene_sets": [*GENE_SETS, "none"]}
+_BUILT_IN = {"network": [*NETWORKS], "panels": ["none"], "gene_sets": [*GENE_SETS, "none"]}
 """The keys that take one of these names, or else a path."""
 
 _listed = BeforeValidator(lambda value: value if isinstance(value, list | tuple | set) else [value])
@@ -41,22 +41,11 @@ Mark = Literal[".", ","]
 
 SOURCES = ("cohort", "mutations", "expression")
 """The keys of which one says where a cohort comes from."""
-_PATHS = (
-    "mutations",
-    "survival",
-    "samples",
-    "network",
-    "network_info",
-    "expression",
-    "labels",
-    "annotation",
-    "genes",
-    "gene_sets",
-)
+_PATHS = "mutations survival samples panels network network_info expression labels annotation genes gene_sets"
 _ONLY_FOR = {
     "mutations": "mutations survival samples network network_info min_score endpoint time_column "
     "status_column time_unit event_values gene_column class_column variant_classes sample_column "
-    "missing_as_unmutated gene_sets",
+    "missing_as_unmutated gene_sets panels filters start_column date_order",
     "expression": "expression labels label_column groups annotation symbol_column transform min_cpm",
 }
 _FOR_NAMED = (
@@ -97,7 +86,9 @@ def _name_or_object(value: Any, info: ValidationInfo) -> str | InMemory:
 
 
 Source = Annotated[Path | InMemory, PlainValidator(_path_or_object), PlainSerializer(str, when_used="json")]
-Network = Annotated[str | InMemory, PlainValidator(_name_or_object), PlainSerializer(str, when_used="json")]
+NameOrSource = Annotated[
+    str | InMemory, PlainValidator(_name_or_object), PlainSerializer(str, when_used="json")
+]
 Genes = Annotated[
     Path | Annotated[list[str], Field(min_length=1)], BeforeValidator(lambda value: in_memory(value, "genes"))
 ]
@@ -105,7 +96,7 @@ Genes = Annotated[
 
 def absolute_paths(data: Mapping[str, Any], base: Path) -> dict[str, Any]:
     """The paths among a ``data`` section's values, made absolute."""
-    paths = {key: Path(data[key]) for key in _PATHS if isinstance(data.get(key), str | Path)}
+    paths = {key: Path(data[key]) for key in _PATHS.split() if isinstance(data.get(key), str | Path)}
     for key, names in _BUILT_IN.items():
         if key in paths and str(paths[key]).lower() in names:
             del paths[key]
@@ -128,16 +119,19 @@ class Options(BaseModel):
     cohort: str | None = _option(f"A named cohort: {', '.join(MUTATION_COHORTS + EXPRESSION_COHORTS)}.")
 
     mutations: Source | None = _option(
-        "A MAF, a folder of them, a cBioPortal study, a Xena table, a patient-gene list or a 0/1 matrix."
+        "A MAF or other table of calls, a folder of them, a cBioPortal study, or a matrix. Archives will do."
     )
     survival: Source | None = _option(
-        "The clinical table (CSV, TSV or xlsx). A cBioPortal study has its own."
+        "The clinical table (CSV, TSV or xlsx), or a GDC export. A cBioPortal study has its own."
     )
     samples: Source | None = _option(
         "A table of the sequenced samples and their patients. A cBioPortal study has its own."
     )
-    network: Network | None = _option(
-        f"An edge list, SIF, GraphML or STRING links file, or a built-in network: {', '.join(NETWORKS)}. "
+    panels: NameOrSource | None = _option(
+        "The genes of each gene panel: a file or folder in cBioPortal's form, or a table. `none` ignores panels."
+    )
+    network: NameOrSource | None = _option(
+        f"An edge list, SIF, GraphML, STRING or BioGRID file, or a built-in network: {', '.join(NETWORKS)}. "
         f"By default a named cohort's own, else {DEFAULT_NETWORK}."
     )
     network_info: Source | None = _option("STRING's protein info file, if it is not beside the links file.")
@@ -154,6 +148,8 @@ class Options(BaseModel):
     time_column: str | None = _option("The survival table's column of times.")
     status_column: str | None = _option("The survival table's column that says who had the event.")
     time_unit: Unit | None = _option("The unit of the times. By default the one in the column's name.")
+    start_column: str | None = _option("The date from which time runs, where the times are dates.")
+    date_order: Literal["day_first", "month_first"] | None = _option("How to read a date such as 01/02/2020.")
     event_values: Values | None = _option("The status codes that mean an event; the others mean censored.")
     sample_column: str | None = _option("The mutation table's column of sample or patient ids.")
     gene_column: str | None = _option("The mutation table's column of genes.")
@@ -161,16 +157,21 @@ class Options(BaseModel):
     variant_classes: Annotated[list[str], _listed] | None = _option(
         "The variant classes that count as mutations: `non_silent` (the default), `all`, or class names."
     )
+    filters: Annotated[list[str], _listed] | None = _option(
+        "Words under FILTER that pass, beside PASS; or `all`."
+    )
     missing_as_unmutated: bool = Field(
         default=False,
-        description="Read the missing values of a 0/1 matrix as 0. Otherwise they stop the run.",
+        description="Read a matrix's missing values as 0. Otherwise those patients, if few, are left out.",
     )
     gene_aliases: bool | None = _option(
         "Match Entrez ids and old symbols by NCBI's table: true insists, false never does. By default it "
         "is used, and if it cannot be fetched the account says so."
     )
 
-    expression: Source | None = _option("An expression matrix: CSV, TSV, xlsx, GCT or a GEO series matrix.")
+    expression: Source | None = _option(
+        "An expression matrix (CSV, TSV, xlsx, GCT or a GEO series matrix), or a folder of read counts."
+    )
     labels: Source | None = _option(
         "A table of samples and classes, or a CLS file. GEO files have their own."
     )
@@ -178,8 +179,8 @@ class Options(BaseModel):
     groups: str | None = _option("The column that names each sample's patient, to keep a patient's together.")
     annotation: Source | None = _option("A table of probes and their gene symbols, such as a GEO platform.")
     symbol_column: str | None = _option("The annotation table's column of symbols.")
-    transform: Literal["none", "log2", "log_cpm"] | None = _option(
-        "log2(x + 1), log2(counts per million + 1), or none. Raw counts stop the run until this is set."
+    transform: Literal["none", "log2", "log_cpm", "centre"] | None = _option(
+        "log2(x + 1), log2(counts per million + 1), x less the sample's mean, or none. By default the format's."
     )
     min_cpm: float = Field(
         default=1.0, ge=0, description="log_cpm keeps genes that reach this in a tenth of the samples."
@@ -248,16 +249,18 @@ class DataSpec(Options):
             if not path.exists():
                 built_in = f" The built-in ones are {', '.join(_BUILT_IN[key])}." if key in _BUILT_IN else ""
                 raise InputError(f"data.{key}: {path} does not exist.{built_in}")
-        calls = []
-        if mutations := paths.get("mutations"):
-            calls = layout.mutation_files(mutations)
-            paths["mutations"] = layout.sequenced_list(mutations)
-            paths.setdefault("samples", layout.study_table(mutations, "sample"))
-            paths.setdefault("survival", layout.study_table(mutations, "patient"))
+        implied: list[Path | None] = []
+        if mutations := paths.pop("mutations", None):
+            paths.setdefault("samples", layout.study_file(mutations, "SAMPLE_ATTRIBUTES"))
+            paths.setdefault("survival", layout.study_file(mutations, "PATIENT_ATTRIBUTES"))
+            implied += [*layout.mutation_files(mutations), layout.sequenced_list(mutations)]
+            implied += [layout.study_file(mutations, "GENE_PANEL_MATRIX"), *layout.panel_files(mutations)]
         if survival := paths.get("survival"):
             paths["survival"] = layout.survival_file(survival)
+            paths["follow-up"] = layout.follow_up_file(paths["survival"])
         if network := paths.get("network"):
             paths.setdefault("network_info", layout.string_info(network))
         if expression := paths.get("expression"):
             paths.setdefault("labels", layout.class_file(expression))
-        return list(dict.fromkeys([*calls, *filter(None, paths.values())]))
+        given = [file for path in filter(None, paths.values()) for file in layout.files_in(path)]
+        return list(dict.fromkeys([*filter(None, implied), *given]))

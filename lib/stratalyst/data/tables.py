@@ -1,66 +1,28 @@
-"""The one place where a file becomes rows of text, however it was saved."""
+"""The one place where a file becomes a table of text, however it was saved."""
 
 import csv
-import gzip
-import io
 import re
-import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import chain, count, groupby, islice
-from operator import itemgetter
+from itertools import chain, groupby, islice
 from pathlib import Path
 from statistics import median_high
-from typing import Any
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook
 
 from stratalyst.data.cells import clean, few, is_missing, is_number, key, numbered
-from stratalyst.data.limits import LIMITS, check_limit
+from stratalyst.data.limits import check_limit
+from stratalyst.data.text import opened, read_lines
 from stratalyst.errors import InputError
 
 Row = list[str]
 
-# Tables look like noise to charset-normalizer's test for prose, so that test is given little to judge.
-_DECODING: dict[str, Any] = {
-    "cp_isolation": ["utf_8", "utf_16", "cp1252"],
-    "threshold": 1,
-    "steps": 1,
-    "chunk_size": 16,
-}
 _NOTE = ("#", "!", "^")
+_BLOCK = 200_000  # Cells that are split at once.
 SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.I)
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[io.BufferedIOBase]:
-    try:
-        with path.open("rb") as file:
-            yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-    except (OSError, EOFError, zlib.error, CalamineError) as error:
-        raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
-
-
-def read_lines(path: Path) -> Iterator[str]:
-    """The lines of a text file, gzipped or not, with any line ending."""
-    with _opened(path) as file:
-        # The sample ends on a whole character: at a line's end, and at an even byte for UTF-16.
-        sample = file.read(1 << 21) + file.readline(1 << 21)
-        sample += file.read(len(sample) % 2)
-        match = charset_normalizer.from_bytes(sample, **_DECODING).best()
-        if match is None:
-            raise InputError(f"{path} is not a text file. Save it as CSV, TSV or xlsx.")
-        file.seek(0)
-        longest = LIMITS["characters in a line"]
-        with io.TextIOWrapper(file, match.encoding, errors="replace") as text:  # type: ignore[type-var]
-            while line := text.readline(longest + 1):
-                if len(line) > longest:
-                    check_limit("characters in a line", len(line), path)
-                yield line.lstrip("\ufeff").rstrip("\n").replace("\0", "")
 
 
 def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Row:
@@ -71,12 +33,33 @@ def cell_text(cell: object) -> str:
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
+def as_line(cells: Iterable[object]) -> str:
+    return "\t".join(cell_text(cell).replace("\t", " ") for cell in cells)
+
+
 def _filled(row: Row) -> int:
     return len(row) - row.count("")
 
 
 def _has_number(row: Row) -> bool:
     return any(map(is_number, row[1:]))
+
+
+def _is_note(line: str) -> bool:
+    """A comment or footnote below the header. It needs more than its mark, since #12 may be a patient."""
+    first, _, rest = line.partition("\t")
+    if first.startswith(_NOTE):
+        return first[1:2] in " #" or not rest.strip("\t")
+    return first.strip().count(" ") > 1 and not rest.strip("\t")
+
+
+def _has_row_names(header: Row, head: list[Row]) -> bool:
+    """R writes no heading over its row names. A separator at each row's end looks the same, unless times shift."""
+    if not head or any(len(row) != len(header) + 1 for row in head):
+        return False
+    times = [i for i, name in enumerate(header) if re.search(r"time|days|months|^age$", key(name))]
+    shifted = (is_number(row[i + 1]) - is_number(row[i]) for row in head for i in times)
+    return any(row[-1] for row in head) or sum(shifted) > 0
 
 
 class Table:
@@ -87,34 +70,29 @@ class Table:
     """
 
     def __init__(self, path: Path, words: str = "(?!)", sheet: str | None = None) -> None:
-        self.path, self.separator = path, ""
+        self.path, self.name, self.separator = path, path.name, "\t"
         self._words = re.compile(words)
-        self._sheet: list[Row] | None = None
-        self.name = path.name
-        with _opened(path) as file:
-            if file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-                check_limit("bytes in a workbook", path.stat().st_size, path, "Save it as CSV.")
-                file.seek(0)
-                self._choose_sheet(CalamineWorkbook.from_filelike(file), sheet)
-        if self._sheet is None:
+        self._sheet: list[str] | None = None
+        with opened(path) as file:
+            is_workbook = file.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+        if is_workbook:
+            self._choose_sheet(sheet)
+        else:
             self._choose_separator()
         top: list[Row] = []
         room = 100
-        for row in self.all_rows():
-            top.append([clean(cell) for cell in row])
-            room -= 0 if row[0].startswith(_NOTE) else 1 + len(row) // 2000
+        for line in self.all_lines():
+            top.append([clean(cell) for cell in line.split("\t")])
+            room -= 0 if line.startswith(_NOTE) else 1 + len(top[-1]) // 2000
             if room <= 0 or len(top) > 2000:
                 break
         is_gct = len(top) > 2 and top[0][0] in ("#1.2", "#1.3")
-        self.gct_sizes = (
-            [int(cell) for cell in " ".join(top[1]).split() if cell.isdecimal()] if is_gct else []
-        )
+        self.gct_sizes = [int(size) for size in re.findall(r"\d+", " ".join(top[1]))] if is_gct else []
         """What a GCT file states: genes, samples and, from version 1.3, columns and rows of annotation."""
         self._start = 2 if self.gct_sizes else self._find_header(top)
         self.preamble, header = top[: self._start], top[self._start]
-        head = [row for row in top[self._start + 1 :] if not self._is_note(row)]
-        if head and all(len(row) == len(header) + 1 for row in head) and any(row[-1] for row in head):
-            header = ["", *header]  # R writes no heading over its row names.
+        head = [row for row in top[self._start + 1 :] if not _is_note("\t".join(row))]
+        header = ["", *header] if _has_row_names(header, head) else header
         self._width = len(header)
         self._used = [i for i, name in enumerate(header) if name or any(any(row[i : i + 1]) for row in head)]
         self.header = [header[i] for i in self._used]
@@ -124,20 +102,25 @@ class Table:
     def _known_words(self, row: Row) -> int:
         return len({name for name in map(key, row[:500]) if self._words.fullmatch(name)})
 
-    def _choose_sheet(self, book: CalamineWorkbook, wanted: str | None) -> None:
+    def _choose_sheet(self, wanted: str | None) -> None:
         """The sheet that was named; else the first with a known header; else the one with the most cells."""
-        names = [name for name in book.sheet_names if wanted is None or key(name) == key(wanted)]
-        if not names:
-            raise InputError(f"{self.name} has no sheet {wanted!r} (`sheets`), only {few(book.sheet_names)}.")
+        check_limit("bytes in a workbook", self.path.stat().st_size, self.path, "Save it as CSV.")
         sheets = {}
-        for name in names:
-            cells = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
-            sheets[name] = [list(map(cell_text, row)) for row in cells]
-            if any(self._known_words(row) >= 2 for row in sheets[name][:30]):
-                break
-        else:
-            name = max(sheets, key=lambda name: sum(map(_filled, sheets[name])))
-        self._sheet = sheets[name]
+        try:
+            with opened(self.path) as file:
+                book = CalamineWorkbook.from_filelike(file)
+            for name in [name for name in book.sheet_names if wanted is None or key(name) == key(wanted)]:
+                cells = book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+                sheets[name] = [list(map(cell_text, row)) for row in cells]
+                if any(self._known_words(row) >= 2 for row in sheets[name][:30]):
+                    sheets = {name: sheets[name]}
+                    break
+        except CalamineError as error:
+            raise InputError(f"{self.path} cannot be read as a workbook: {error}.") from error
+        if not sheets:
+            raise InputError(f"{self.name} has no sheet {wanted!r} (`sheets`), only {few(book.sheet_names)}.")
+        name = max(sheets, key=lambda name: sum(map(_filled, sheets[name])))
+        self._sheet = [as_line(row) for row in sheets[name] if any(row)]
         self.name += f" (sheet {name})" * (len(book.sheet_names) > 1)
 
     def _choose_separator(self) -> None:
@@ -188,61 +171,95 @@ class Table:
                 return place
         return content[0]
 
-    @staticmethod
-    def _is_note(row: Row) -> bool:
-        """A comment or footnote below the header. It needs more than its mark, since #12 may be a patient."""
-        if row[0].startswith(_NOTE):
-            return row[0][1:2] in " #" or not any(row[1:])
-        return row[0].strip().count(" ") > 1 and not any(row[1:])
-
-    def all_rows(self, splits: int = -1) -> Iterator[Row]:
-        """Every row with anything in it, as written. Cells after the first ``splits`` may stay joined."""
+    def all_lines(self) -> Iterator[str]:
+        """Every row with anything in it, with tabs between its cells and no quotation marks around them."""
         if self._sheet is not None:
-            yield from filter(any, self._sheet)
+            yield from self._sheet
             return
         separator, lines = self.separator, read_lines(self.path)
-        blank = separator + ' \t\xa0"`'
+        blank, quoted_name = separator + ' \t\xa0"`', re.compile(rf'"([^"\t]*)"[{separator}]')
         for line in lines:
             if not line.strip(blank):
                 continue
             if '"' not in line:
-                yield line.split() if separator == " " else line.split(separator, splits)
-                continue
-            try:
-                # A quoted cell may run on over further lines, except in a comment.
-                note = line.startswith(_NOTE)
-                yield _split(chain([line.rstrip(" ")], (f" {more}" for more in lines)), separator, not note)
-            except csv.Error as error:
-                raise InputError(
-                    f"{self.name}: a quotation mark is out of place in {line[:80]!r}."
-                ) from error
-
-    def rows(
-        self, *, with_header: bool = False, last: int | None = None, check_width: bool = True
-    ) -> Iterator[Row]:
-        """The rows below the header, as wide as it is. Only the cells up to ``last`` need be split.
-
-        Unless tabs part them, the others are split too for ``check_width``: a stray comma shifts every cell.
-        """
-        width, used = self._width, self._used
-        partial = last is not None and (self.separator == "\t" or not check_width)
-        if partial:
-            used = used[: (last or 0) + 1]
-            width = used[-1] + 1
-        gaps = len(used) < width
-        for row in islice(self.all_rows(width if partial else -1), self._start + (not with_header), None):
-            if (row[0].startswith(_NOTE) or " " in row[0]) and self._is_note(row):
-                continue
-            if len(row) < width:
-                row = row + [""] * (width - len(row))
-            elif len(row) > width and not partial:
-                if "".join(row[width:]).strip():
+                yield self._tabbed(line)
+            elif (name := quoted_name.match(line)) and line.find('"', name.end()) < 0:  # As R and GEO write.
+                yield f"{name[1]}\t{self._tabbed(line[name.end() :])}"
+            else:
+                try:  # A quoted cell may run on over further lines, except in a comment.
+                    whole = chain([line.rstrip(" ")], (f" {more}" for more in lines))
+                    yield as_line(_split(whole, separator, strict=not line.startswith(_NOTE)))
+                except csv.Error as error:
                     raise InputError(
-                        f"{self.name}: the row that starts {few(row, 3)} has {len(row)} cells and the header "
-                        f"has {width}. Quote any value that contains the separator."
-                    )
-                row = row[:width]
-            yield [row[i] for i in used] if gaps else row
+                        f"{self.name}: a quotation mark is out of place in {line[:80]!r}."
+                    ) from error
+
+    def _tabbed(self, text: str) -> str:
+        if self.separator == " ":
+            return "\t".join(text.split())
+        return text if self.separator == "\t" else text.replace("\t", " ").replace(self.separator, "\t")
+
+    def lines(self, with_header: bool = False) -> Iterator[str]:
+        """The rows below the header, as `all_lines` gives them."""
+        for line in islice(self.all_lines(), self._start + (not with_header), None):
+            if not ((line[0] in _NOTE or " " in line) and _is_note(line)):
+                yield line
+
+    def count_rows(self, most: int) -> int:
+        return sum(1 for _ in islice(self.lines(), most))
+
+    def blocks(self, *groups: Sequence[int], with_header: bool = False) -> Iterator[list[pa.Array]]:
+        """Some rows at a time: for each group of columns, their cells row by row, as written."""
+        lines, places = self.lines(with_header), [np.array(self._used)[list(group)] for group in groups]
+        # Between tabs, further cells (as ANNOVAR adds) shift nothing. They matter only if the last column is read.
+        may_run_on = self.separator == "\t" and max(map(max, places)) < self._width - 1
+        while block := list(islice(lines, 1 + _BLOCK // self._width)):
+            rows = pc.split_pattern(pa.array(block, pa.large_string()), "\t")
+            starts = rows.offsets.to_numpy()
+            widths = np.diff(starts)[:, None]
+            for long in () if may_run_on else np.flatnonzero(widths > self._width):
+                self._check_width(block[long].split("\t"))
+            wanted = (
+                pa.array((starts[:-1, None] + own).ravel(), mask=(own >= widths).ravel()) for own in places
+            )
+            yield [rows.values.take(cells).fill_null("") for cells in wanted]
+
+    def _check_width(self, row: Row) -> None:
+        if "".join(row[self._width :]).strip():
+            raise InputError(
+                f"{self.name}: the row that starts {few(row, 3)} has {len(row)} cells and the header "
+                f"has {self._width}. Quote any value that contains the separator."
+            )
+
+    def coded(
+        self, places: Sequence[int], *, with_header: bool = False, limit: str = "rows of calls or edges"
+    ) -> list[pd.Categorical]:
+        """These columns, cleaned, at four bytes a cell."""
+        blocks, n_rows = [pa.array([], pa.large_string()).dictionary_encode()], 0
+        for (cells,) in self.blocks(places, with_header=with_header):
+            blocks.append(cells.dictionary_encode())
+            n_rows += len(cells) // len(places)
+            check_limit(limit, n_rows, self.name)
+        every = pa.chunked_array(blocks).combine_chunks()
+        if limit != "rows":
+            check_limit("distinct names", len(every.dictionary), self.name)
+        merged, names = pd.factorize(np.array([clean(cell) for cell in every.dictionary.to_pylist()], object))
+        columns = []
+        for column in every.indices.to_numpy().reshape(-1, len(places)).T:
+            own, present = pd.factorize(merged[column])
+            columns.append(pd.Categorical.from_codes(own, pd.Index(names[present], dtype=object)))
+        return columns
+
+    def frame(self, *, with_header: bool = False) -> pd.DataFrame:
+        """Every cell, cleaned, or None where it is missing. A closing row of totals is left off."""
+        names = [f"column {i + 1}" if with_header or not name else name for i, name in enumerate(self.header)]
+        columns = {}
+        coded = self.coded(range(len(names)), with_header=with_header, limit="rows")
+        for name, column in zip(numbered(names), coded, strict=True):
+            meanings = [None if is_missing(cell) else cell for cell in column.categories]
+            columns[name] = np.array(meanings, object)[column.codes]
+        frame = pd.DataFrame(columns, dtype=object)
+        return frame[:-1] if len(frame) and SUMMARY_ROW.fullmatch(coded[0][-1]) else frame
 
     def find(self, names: str, given: str | None = None, parameter: str = "") -> str | None:
         """The column that a parameter gives, else the one with the earliest of these space-separated keys."""
@@ -251,34 +268,21 @@ class Table:
         keys = [key(name) for name in self.header]
         return next((self.header[keys.index(name)] for name in names.split() if name in keys), None)
 
-    def frame(self, *, with_header: bool = False) -> pd.DataFrame:
-        """Every cell, cleaned, or None where it is missing. A closing row of totals is left off."""
-        rows = list(islice(self.rows(with_header=with_header), LIMITS["rows"] + 1))
-        check_limit("rows", len(rows), self.name)
-        if rows and SUMMARY_ROW.fullmatch(clean(rows[-1][0])):
-            rows.pop()
-        cells = {raw: clean(raw) for raw in set(chain.from_iterable(rows))}
-        meaning = {raw: None if is_missing(cell) else cell for raw, cell in cells.items()}
-        names = [f"column {i + 1}" if with_header or not name else name for i, name in enumerate(self.header)]
-        return pd.DataFrame([[meaning[raw] for raw in row] for row in rows], None, numbered(names), object)
+    def top_of(self, column: str) -> Row:
+        """A column's cells in the ``head``."""
+        return [row[self.header.index(column)] for row in self.head]
 
-    def coded(self, places: Sequence[int], *, with_header: bool = False) -> list[pd.Categorical]:
-        """Two or more columns of a long table, cleaned, at four bytes a cell."""
-        codes: defaultdict[str, int] = defaultdict(count().__next__)
-        cells = chain.from_iterable(
-            map(itemgetter(*places), self.rows(with_header=with_header, last=max(places)))
-        )
-        blocks, size = [np.empty((0, len(places)), np.int32)], 100_000 * len(places)
-        while len(block := np.fromiter(map(codes.__getitem__, islice(cells, size)), np.int32)):
-            blocks.append(block.reshape(-1, len(places)))
-            check_limit("rows of calls or edges", sum(map(len, blocks)), self.name)
-            check_limit("distinct names", len(codes), self.name)
-        merged, names = pd.factorize(np.array([clean(cell) for cell in codes], object))
-        columns = []
-        for column in np.concatenate(blocks).T:
-            own, present = pd.factorize(merged[column])
-            columns.append(pd.Categorical.from_codes(own, pd.Index(names[present], dtype=object)))
-        return columns
+    def may_number_rows(self) -> bool:
+        """Whether the first column is what R and pandas write for a table's row numbers, sorted or filtered."""
+        cells = [row[0] for row in self.head]
+        has_no_name = key(self.header[0]) in ("", "x", "1", "unnamed0", "index")
+        are_whole = all(re.fullmatch(r"0|[1-9]\d*", cell) for cell in cells)
+        return has_no_name and are_whole and len(set(cells)) == len(cells)
+
+    def numbers_rows(self) -> bool:
+        """Whether that column also counts up from 0 or 1, so that it can be nobody's ids."""
+        numbers = [int(row[0]) for row in self.head] if self.may_number_rows() else []
+        return len(numbers) > 1 and numbers[0] < 2 and bool(np.all(np.diff(numbers) == 1))
 
 
 def column_named(columns: Sequence[str], given: str, parameter: str, source: str) -> str:

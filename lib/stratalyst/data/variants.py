@@ -1,12 +1,14 @@
 """Which calls count as mutations: somatic ones that change a protein, in MAF, VEP or ANNOVAR wording."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
-from stratalyst.data.cells import few, key
+from stratalyst.data.cells import few, is_missing, key, too_many
 from stratalyst.data.cohort import Account
+from stratalyst.data.spec import Options
 from stratalyst.errors import InputError
 
 _NON_SILENT = re.compile(
@@ -24,13 +26,23 @@ _SILENT = re.compile(
     r"|(codingsequence|codingtranscript|maturemirna|nmdtranscript|incompleteterminalcodon)variant"
     r"|(regulatoryregion|tfbindingsite|intragenic)variant|0|no|false"
 )
-_NOT_SOMATIC = re.compile(r"germline.*|loh|wildtype|wt|0|no|false")
+_NOT_SOMATIC = re.compile(r"germline.*|loh|wildtype|wt|posttranscriptional.*|uncalled|0|no|false")
+_REFUTED = re.compile(r"invalid|wildtype|redacted")
+_PASSED = re.compile(r"pass(ed)?|keep|ok|wga|nativewgamix|nonpreferredpair")
+"""Any other word under FILTER names a test that the call failed. MC3's last three only describe the sample."""
 NO_CLASS = "mutated"
-UNKNOWN = "Calls of an unknown class, which were dropped"
 
 
-def _terms(name: str) -> list[str]:
+def terms_of(name: str) -> list[str]:
     return [key(term) for term in re.split("[,;&|]", name)]
+
+
+def is_non_silent(term: str) -> bool:
+    return bool(_NON_SILENT.fullmatch(term))
+
+
+def is_known(term: str) -> bool:
+    return is_non_silent(term) or bool(_SILENT.fullmatch(term))
 
 
 def _tally(column: pd.Series) -> str:
@@ -38,45 +50,87 @@ def _tally(column: pd.Series) -> str:
     return few([f"{name or '(empty)'} ({n:,})" for name, n in counts[counts > 0].items()], 12)
 
 
-def _where(column: pd.Series, flags: list[bool]) -> np.ndarray:
-    return np.array(flags, bool)[column.cat.codes]
+def _where(column: pd.Series, holds: Callable[[str], object]) -> np.ndarray:
+    return np.array([bool(holds(name)) for name in column.cat.categories])[column.cat.codes]
 
 
-def counted(calls: pd.DataFrame, wanted: list[str] | None, source: str, account: Account) -> np.ndarray:
-    """For each call, whether it is a mutation. ``calls`` has the categorical columns "class" and "status"."""
-    statuses, classes = calls["status"], calls["class"]
-    somatic = ~_where(statuses, [bool(_NOT_SOMATIC.fullmatch(key(s))) for s in statuses.cat.categories])
-    if not somatic.all():
-        account.count(
-            "Germline and other non-somatic calls, dropped", (~somatic).sum(), _tally(statuses[~somatic])
+def counted(
+    calls: pd.DataFrame, has_gene: np.ndarray, options: Options, source: str, account: Account
+) -> np.ndarray:
+    """For each call, whether it is a mutation. A row with neither gene nor class only names a sequenced sample."""
+    classes = calls["class"]
+    is_call = has_gene | ~_where(classes, lambda name: is_missing(name) or name == NO_CLASS)
+    sound = is_call.copy()
+    wanted = _of_wanted_class(classes, options.variant_classes, source)
+    for what, (role, failed, remedy) in _failures(calls, options).items():
+        if (failed := failed & sound).any():
+            account.count(f"{what}, dropped", failed.sum(), _tally(calls[role][failed]))
+            sound &= ~failed
+            if 2 * calls["sample"][wanted & sound].nunique() < calls["sample"][wanted & is_call].nunique():
+                raise InputError(
+                    f"{source}: most mutated samples would lose every mutation. {what} are dropped, and these "
+                    f"are {_tally(calls[role][failed])}. {remedy}"
+                )
+    unknown = sound & ~wanted & ~_where(classes, lambda name: all(map(is_known, terms_of(name))))
+    if options.variant_classes is None and too_many(unknown.sum(), sound.sum(), share=0.25):
+        raise InputError(
+            f"{source}: {unknown.sum():,} of {sound.sum():,} calls have an unknown variant class: "
+            f"{_tally(classes[unknown])}. List those that count after non_silent in `variant_classes`, or name "
+            "another `class_column`."
         )
+    kept, silent = sound & wanted, sound & ~wanted & ~unknown
+    if list(classes.cat.categories) == [NO_CLASS]:
+        account.count("Calls with no variant class, so that any silent ones count too", kept.sum())
+    else:
+        account.count("Silent and other unwanted calls, dropped", silent.sum(), _tally(classes[silent]))
+    if unknown.any():
+        detail = f"{_tally(classes[unknown])}; `variant_classes` can admit them"
+        account.count("Calls of an unknown class, which were dropped", unknown.sum(), detail, is_fault=True)
+    if (geneless := kept & ~has_gene).any():
+        if too_many(geneless.sum(), kept.sum(), share=0.5):
+            raise InputError(
+                f"{source}: {geneless.sum():,} of {kept.sum():,} calls name no gene, as in "
+                f"{_tally(calls['gene'][geneless])}. If another column holds the genes, name it with `gene_column`."
+            )
+        account.count("Calls with no gene name, dropped", geneless.sum())
+    return kept & has_gene
+
+
+def _of_wanted_class(classes: pd.Series, wanted: list[str] | None, source: str) -> np.ndarray:
     asked = {key(name): name for name in wanted or ["non_silent"]}
-    terms = [_terms(name) for name in classes.cat.categories]
-    if absent := asked.keys() - {"all", "nonsilent"} - {term for own in terms for term in own}:
+    present = {term for name in classes.cat.categories for term in terms_of(name)}
+    if absent := asked.keys() - {"all", "nonsilent"} - present:
         raise InputError(
             f"`variant_classes`: {source} has no call of the class {few([asked[name] for name in absent])}. "
             f"It has {_tally(classes)}."
         )
 
     def is_wanted(term: str) -> bool:
-        return "all" in asked or term in asked or ("nonsilent" in asked and bool(_NON_SILENT.fullmatch(term)))
+        return "all" in asked or term in asked or ("nonsilent" in asked and is_non_silent(term))
 
-    def is_known(term: str) -> bool:
-        return bool(_SILENT.fullmatch(term) or _NON_SILENT.fullmatch(term))
+    return _where(classes, lambda name: any(map(is_wanted, terms_of(name))))
 
-    kept = somatic & _where(classes, [any(map(is_wanted, own)) for own in terms])
-    unknown = somatic & ~kept & ~_where(classes, [all(map(is_known, own)) for own in terms])
-    if wanted is None and unknown.sum() > somatic.sum() / 4:
-        raise InputError(
-            f"{source}: {unknown.sum():,} of {somatic.sum():,} calls have an unknown variant class: "
-            f"{_tally(classes[unknown])}. List the classes that count in `variant_classes`, as in "
-            "[non_silent, my_class] or [all], or name another `class_column`."
-        )
-    silent = somatic & ~kept & ~unknown
-    if list(classes.cat.categories) == [NO_CLASS]:
-        account.count("Calls with no variant class, so that any silent ones count too", kept.sum())
-    else:
-        account.count("Silent and other unwanted calls, dropped", silent.sum(), _tally(classes[silent]))
-    if unknown.any():
-        account.count(UNKNOWN, unknown.sum(), f"{_tally(classes[unknown])}; `variant_classes` can admit them")
-    return kept
+
+def _failures(calls: pd.DataFrame, options: Options) -> dict[str, tuple[str, np.ndarray, str]]:
+    """For each reason to distrust a call: the column that gives it, the calls, and what to do if it is wrong."""
+    allowed = {key(name) for name in options.filters or []}
+    # In a MAF, None means that validation found no mutation. Python also writes it for an empty column.
+    says_somatic = "somatic" in map(key, calls["status"].cat.categories)
+
+    def is_inherited(status: str) -> object:
+        return _NOT_SOMATIC.fullmatch(key(status)) or (says_somatic and key(status) == "none")
+
+    def has_failed(filters: str) -> bool:
+        failed = [term for term in terms_of(filters) if term not in allowed and not _PASSED.fullmatch(term)]
+        return any(failed) and not is_missing(filters) and "all" not in allowed
+
+    tests = {
+        "Germline and other non-somatic calls": ("status", is_inherited, "Somatic calls are needed."),
+        "Calls that failed validation": ("validation", lambda cell: _REFUTED.fullmatch(key(cell)), ""),
+        "Calls that failed a filter": (
+            "filter",
+            has_failed,
+            "List any that are no failures under `filters`.",
+        ),
+    }
+    return {what: (role, _where(calls[role], test), remedy) for what, (role, test, remedy) in tests.items()}

@@ -19,7 +19,7 @@ from stratalyst.subtyping.network import GeneNetwork
 from stratalyst.subtyping.spaces import DriverSpace, NetworkSpace, PlainSpace, Space
 
 FORMAT = 2
-_READING = ("variant_classes", "gene_aliases", "panel")
+_READING = ("variant_classes", "filters", "gene_aliases", "panel")
 _FINDINGS_OF_FORMAT_1 = {
     "evidence": "not recorded",
     "verdict": "This model comes from stratalyst 0.1, which stored no verdict. Read the one in its run's report.",
@@ -43,7 +43,7 @@ class SavedModel(Assigner):
         data = {key: value for key, value in data.items() if value is not None}
         data.setdefault("gene_aliases", self.reading.get("gene_aliases"))
         if "cohort" not in data:
-            data.setdefault("variant_classes", self.reading.get("variant_classes"))
+            data = {key: self.reading.get(key) for key in ("variant_classes", "filters")} | data
         return load_new_patients(checked(DataSpec, data).resolve(Path.cwd()), self.genes)
 
     def __repr__(self) -> str:

@@ -138,7 +138,7 @@ class Assigner:
     subtypes: np.ndarray
     """The subtype of each of the rule's labels, and last −1, so that the label −1 stays as it is."""
     reading: dict[str, Any]
-    """The training cohort's ``variant_classes`` and ``gene_aliases``, and the ``panel`` that it was held to."""
+    """The training cohort's ``variant_classes``, ``filters``, ``gene_aliases`` and ``panel`` of genes."""
     risk_weights: np.ndarray | None = None
     """The risk score, if there is one: a weight for each of the space's features, and last a constant."""
     findings: Findings = field(default_factory=Findings)

@@ -168,7 +168,7 @@ class Parameters(Section):
             if self.independent.kind != "mutations":
                 raise ValueError("`independent` must be a cohort of mutations")
             shared = {"genes", "endpoint", "gene_aliases"}
-            shared |= set() if self.independent.cohort else {"variant_classes"}
+            shared |= set() if self.independent.cohort else {"variant_classes", "filters"}
             inherited = {key: getattr(self.data, key) for key in shared - self.independent.model_fields_set}
             self.independent = self.independent.model_copy(update=inherited)
         return self

@@ -1,0 +1,116 @@
+"""Mutations as a matrix: of 0 and 1, of counts, or of the words that maftools and cBioPortal write."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from stratalyst.data.cells import TRUTH, is_missing, is_number, key, spellings, to_number, too_many
+from stratalyst.data.cohort import Account
+from stratalyst.data.genes import merge_columns, note_dates
+from stratalyst.data.matrix import read_matrix
+from stratalyst.data.spec import Options
+from stratalyst.data.tables import Table
+from stratalyst.data.variants import is_known, is_non_silent, terms_of
+from stratalyst.errors import InputError
+
+_MUTATED = re.compile(r"mut(ant|ation)?(driver|vus|putative.*)?|multihit|complexevent|p?[a-z]\d+([a-z]+\d*)?")
+"""Beside the variant classes: cBioPortal's and maftools' words, and a change of protein such as V600E."""
+_UNMUTATED = re.compile(r"wt|wildtype|noalteration|amp|gain|(hom|deep|shallow)?del|hetloss|up|down|fusion")
+_MOST_IN_A_GENE = 1000
+
+
+def _value(cell: str, mark: str | None = None, empty: float = math.nan) -> float:
+    """A cell's number of mutations, NaN if the gene was not tested, and ValueError if it says neither."""
+    if not cell:
+        return empty
+    if is_number(cell) or is_missing(cell):
+        return to_number(cell, mark)
+    if cell.lower() in TRUTH:
+        return float(TRUTH[cell.lower()])
+    if key(cell) in ("ns", "np", "notprofiled", "notsequenced"):
+        return math.nan
+    terms = [term for term in terms_of(cell) if term]
+    if any(is_non_silent(term) or _MUTATED.fullmatch(term) for term in terms):
+        return 1.0
+    if terms and all(is_known(term) or _UNMUTATED.fullmatch(term) for term in terms):
+        return 0.0
+    raise ValueError(f"{cell!r} does not say whether the gene is mutated.")
+
+
+def is_matrix(table: Table) -> bool:
+    """Whether most cells, the rows' names aside, say whether a gene is mutated, or are missing."""
+    counts = Counter(cell for row in table.head for cell in row[1 + table.may_number_rows() :])
+    if len(table.header) == 2:  # A list of samples and genes may hold Entrez ids, or symbols such as C1QA.
+        telling = [cell for cell in counts if re.fullmatch(r"[01]([.,]0+)?", cell) or cell.lower() in TRUTH]
+    else:
+        telling = list(filter(_tells, counts))
+    n_telling, n_missing = (sum(map(counts.get, cells), 0) for cells in (telling, filter(is_missing, counts)))  # type: ignore[arg-type]
+    names = len(table.head) * (len(table.header) > 3)  # One more column may name the rows.
+    return n_telling > 0 and n_telling + n_missing > 0.6 * (counts.total() - names)
+
+
+def _tells(cell: str) -> bool:
+    with suppress(ValueError):
+        return _value(cell, "," if "," in cell else None) < _MOST_IN_A_GENE
+    return False
+
+
+def read_mutation_matrix(
+    table: Table, options: Options, known: Collection[str], account: Account
+) -> pd.DataFrame:
+    """Samples by genes, 0 or 1."""
+    if table.numbers_rows() and all(
+        _tells(cell) or is_missing(cell) for row in table.head for cell in row[1:]
+    ):
+        raise InputError(
+            f"{table.name} numbers its rows, and has no column of names. Add the genes or samples."
+        )
+    cells = {cell.lower() for row in table.head for cell in row[1:]}
+    has_words = any(
+        _tells(cell) and is_known(key(cell)) for cell in cells - TRUTH.keys() if not is_number(cell)
+    )
+    has_zeros = any(re.fullmatch("0.*|no?|false|wt", cell) for cell in cells)
+    # Where no cell says 0, the empty ones do. maftools writes both, and means the same.
+    value = partial(_value, empty=math.nan if has_zeros and not has_words else 0.0)
+    frame = read_matrix(table, options, known, account, value, np.float32).values
+    account.count("Genes read", frame.shape[1], f"{table.name}: a matrix")
+    values = frame.to_numpy()
+    missing, several = np.isnan(values), values > 1
+    odd = ((values < 0) | (values != values.round()) | (values >= _MOST_IN_A_GENE)) & ~missing
+    if several.mean() > 1 / 3 or too_many(odd.sum(), odd.size, share=0.0001):
+        row, column = np.unravel_index((odd if odd.any() else several).argmax(), odd.shape)
+        raise InputError(
+            f"{table.name}: {frame.index[row]} has {values[row, column]:g} for {frame.columns[column]}, but a "
+            "matrix of mutations holds 0 and 1, or small counts. Is it one of copy number or expression?"
+        )
+    binary = pd.DataFrame(((values > 0) & ~odd).view(np.int8), frame.index, frame.columns, copy=False)
+    binary = _without_gaps(binary, missing | odd, table.name, options, account)
+    note_dates(frame.columns, account)
+    return merge_columns(binary, spellings(frame.columns))
+
+
+def _without_gaps(
+    binary: pd.DataFrame, missing: np.ndarray, source: str, options: Options, account: Account
+) -> pd.DataFrame:
+    incomplete = missing.any(axis=1)
+    if not incomplete.any():
+        return binary
+    row, column = np.unravel_index(missing.argmax(), missing.shape)
+    first = f"the first for {binary.index[row]} and {binary.columns[column]}"
+    if options.missing_as_unmutated:
+        account.count("Missing values, read as not mutated", missing.sum(), first)
+        account.naming.append("Missing values, read as not mutated")
+        return binary
+    if too_many(incomplete.sum(), len(binary), share=0.05):
+        raise InputError(
+            f"{source} has {missing.sum():,} missing values, {first}, and a gene that was not sequenced is not "
+            "unmutated. Remove those genes or, if they were sequenced, set `missing_as_unmutated: true`."
+        )
+    account.leave_out(binary.index[incomplete], "a missing or unreadable value in the matrix", is_fault=True)
+    return binary[~incomplete]
