@@ -1,6 +1,6 @@
 """Time the readers on large made-up files, against plain pandas: python tests/benchmarks/bench_data.py
 
-Each measurement has a process of its own, so that its peak memory is its own. Times are CPU seconds.
+Each measurement has a process of its own, so that its peak memory is its own. Times are wall seconds, the best of three.
 """
 
 import multiprocessing
@@ -31,8 +31,8 @@ def write_maf(path, n_rows=3_000_000, n_patients=10_000, n_genes=20_000, n_extra
             file.write(f"GENE{gene}\t{row}{before}\t{classes[kind]}\tTCGA-AA-{patient:04}-01A{after}\n")
 
 
-def write_matrix(path, n_samples, n_genes):
-    row = "".join(f",{value:.3f}" for value in np.random.default_rng(0).normal(8, 2, n_samples))
+def write_matrix(path, n_samples, n_genes, digits=3):
+    row = "".join(f",{value:.{digits}f}" for value in np.random.default_rng(0).normal(8, 2, n_samples))
     with path.open("w") as file:
         file.write("gene" + "".join(f",S{i}" for i in range(n_samples)) + "\n")
         file.writelines(f"GENE{i}{row}\n" for i in range(n_genes))
@@ -52,12 +52,12 @@ def pandas_matrix(path):
 
 
 def measure(read, path):
-    start = time.process_time()
+    start = time.perf_counter()
     try:
         outcome = read(path).shape
     except InputError:
         outcome = "refused"
-    return time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, outcome
+    return time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, outcome
 
 
 def apart(function, *arguments):
@@ -69,6 +69,8 @@ if __name__ == "__main__":
     cases = [
         ("MAF, 3,000,000 rows", write_maf, (), read_mutations, pandas_maf),
         ("expression, 500 x 60,000", write_matrix, (500, 60_000), read_expression, pandas_matrix),
+        ("the same with 15 decimals", write_matrix, (500, 60_000, 15), read_expression, pandas_matrix),
+        ("the same as whole numbers", write_matrix, (500, 60_000, 0), read_expression, pandas_matrix),
         (
             "expression past the limit, 100 x 300,000",
             write_matrix,
@@ -82,7 +84,7 @@ if __name__ == "__main__":
             path = Path(folder) / "table.txt"
             apart(write, path, *size)
             (seconds, peak, outcome), (plain_seconds, plain_peak, _) = (
-                apart(measure, read, path) for read in (ours, plain)
+                min(apart(measure, read, path) for _ in range(3)) for read in (ours, plain)
             )
         print(
             f"{name}: ours {seconds:.1f} s, {peak:.2f} GB, {outcome}; pandas {plain_seconds:.1f} s, "

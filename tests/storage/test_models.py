@@ -99,4 +99,4 @@ def test_a_run_of_format_1_still_gives_its_model_the_variant_classes(tmp_path, g
     shutil.copytree(Path(__file__).parent / "format_1", tmp_path / "model")
     data = {"variant_classes": ["all"], "gene_aliases": False}
     (tmp_path / "run.json").write_text(json.dumps({"format": 1, "stages": [], "parameters": {"data": data}}))
-    assert st.load_model(tmp_path / given).reading == data | {"panel": None}
+    assert st.load_model(tmp_path / given).reading == data | {"panel": None, "filters": None}

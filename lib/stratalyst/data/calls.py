@@ -12,8 +12,8 @@ from stratalyst.data.cells import few, is_missing, key, too_many
 from stratalyst.data.cohort import Account
 from stratalyst.data.ids import PATIENT_COLUMNS, SAMPLE_COLUMNS, id_column, names_of_files
 from stratalyst.data.limits import check_limit
-from stratalyst.data.matrix import are_genes
 from stratalyst.data.mutation_matrix import is_matrix
+from stratalyst.data.orientation import are_genes
 from stratalyst.data.panels import PANEL_COLUMNS
 from stratalyst.data.spec import Options
 from stratalyst.data.tables import Table

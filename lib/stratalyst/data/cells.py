@@ -59,7 +59,10 @@ def decimal_mark(cells: Iterable[str], semicolons: bool, where: str) -> str | No
     if not marked:
         return None
     mark = "," if "," in marked[0] else "."
-    if (mark == "." and not semicolons) or (semicolons and len(marked) == len(numbers)):
+    # Beside 810 and 381, a 2.288 is more likely two thousand.
+    largest = max(abs(to_number(cell, mark)) for cell in marked)
+    are_apart = any(cell.isdecimal() and 10 * largest < int(cell) < 1000 for cell in numbers)
+    if (mark == "." and not semicolons and not are_apart) or (semicolons and len(marked) == len(numbers)):
         return mark
     raise InputError(
         f"{where}: the '{mark}' in {marked[0]!r} could mark decimals or thousands. "

@@ -1,12 +1,13 @@
 """Read counts as STAR, HTSeq and featureCounts write them: a file for each sample, or one table."""
 
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from stratalyst.data import layout
-from stratalyst.data.cells import few, key
+from stratalyst.data.cells import clean, few, key
 from stratalyst.data.cohort import Account
 from stratalyst.data.ids import names_of_files
 from stratalyst.data.limits import check_shape
@@ -29,25 +30,30 @@ def has_tallies(names: pd.Index) -> bool:
 
 def one_sample(table: Table) -> pd.DataFrame | None:
     """By gene, the ``count`` and any ``symbol`` in one sample's file; None if it is no such file."""
-    header = table.header
-    if table.find("unstranded") and table.find(
-        "geneid"
+    header, headless = list(map(key, table.header)), False
+    if {"geneid", "genename", "unstranded"} <= set(
+        header
     ):  # GDC's STAR counts. GDC itself uses the unstranded.
-        headless, places = False, {"count": header.index("unstranded"), "symbol": 1}
+        places = {
+            "gene": header.index("geneid"),
+            "count": header.index("unstranded"),
+            "symbol": header.index("genename"),
+        }
     elif is_feature_counts(table) and len(header) == 7:
-        headless, places = False, {"count": 6}
-    elif header[0] == "N_unmapped" and len(header) == 4:
-        headless, places = True, {"count": 1}
+        places = {"gene": 0, "count": 6}
+    elif header[0] == "nunmapped" and len(header) == 4:
+        headless, places = True, {"gene": 0, "count": 1}
     elif len(header) in (2, 3) and header[-1].isdigit() and not header[-2].isdigit():
-        headless, places = True, {"count": len(header) - 1}
+        headless, places = True, {"gene": 0, "count": len(header) - 1}
     else:
         return None
-    genes, *columns = table.coded([0, *places.values()], with_header=headless, limit="rows")
-    frame = pd.DataFrame(dict(zip(places, map(list, columns), strict=True)), pd.Index(list(genes)))
+    blocks = table.blocks(lambda _, cells: cells.to_pylist(), [*places.values()], with_header=headless)
+    cells = np.array(list(chain.from_iterable(blocks)), object).reshape(-1, len(places))
+    frame = pd.DataFrame(cells, columns=list(places)).set_index("gene").rename(index=clean).rename_axis(None)
     if headless and not has_tallies(frame.index):
         return None
-    frame = frame[~frame.index.str.match(_TALLIES)]
-    return frame.assign(count=pd.to_numeric(frame["count"], errors="coerce").astype(float))
+    frame["count"] = pd.to_numeric(frame["count"], errors="coerce").astype(float)
+    return frame[~frame.index.str.match(f"{_TALLIES}|Total$")].dropna()
 
 
 def read_counts(path: Path, account: Account) -> Matrix:
@@ -59,9 +65,9 @@ def read_counts(path: Path, account: Account) -> Matrix:
             continue
         first = own if first is None else first
         check_shape(len(files), len(own), path)
-        if not own.index.equals(first.index) or own["count"].isna().any():
+        if own.empty or not own.index.equals(first.index):
             raise InputError(
-                f"{file} is damaged, or lists other genes than {next(iter(counts), 'it should')}."
+                f"{file} is damaged or cut short, or lists other genes than the files beside it."
             )
         counts[file] = own["count"].to_numpy()
     others = [file.name for file in files if file not in counts]

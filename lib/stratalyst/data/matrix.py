@@ -1,11 +1,9 @@
 """A table of numbers with names on both sides, turned so that samples are rows."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import compress
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,25 +12,23 @@ import pyarrow.compute as pc
 
 from stratalyst.data.cells import clean, decimal_mark, few, is_missing, is_number, key, to_number, too_many
 from stratalyst.data.cohort import Account
-from stratalyst.data.ids import ID_COLUMNS, folded, loose, patient_of, standard
+from stratalyst.data.ids import folded, standard
 from stratalyst.data.in_memory import FrameTable
 from stratalyst.data.limits import LIMITS, check_shape
+from stratalyst.data.orientation import genes_in_rows
 from stratalyst.data.spec import Options
-from stratalyst.data.tables import SUMMARY_ROW, Row, Table, cell_text
+from stratalyst.data.tables import SUMMARY_ROW, Table, cell_text
 from stratalyst.errors import InputError
 
-_SAMPLE_LIKE = re.compile(r"(TCGA|GSM|SRR|GTEX)[-._\d].*|(p|pt|s|pat|sample|patient|case)[-._ ]?\d+", re.I)
-_GENE_LIKE = re.compile(r"(ENS[A-Z]*G|ILMN|g|gene|probe)[-._ ]?\d[.\d]*|.*_at|(ZNF|SLC|C\d+orf)\d.*", re.I)
-_WELL_KNOWN = frozenset(
-    "TP53 KRAS EGFR PIK3CA PTEN BRAF APC NF1 RB1 BRCA1 BRCA2 IDH1 FLT3 MYC TTN ACTB GAPDH".split()  # noqa: SIM905
-)
-_GENE_CORNER = re.compile(r"(hugo|entrez|ensembl|gene|probe|feature|symbol|idref|transcript).*")
 # Lines that hold numbers and yet describe the genes or samples: ids, classes, a read counter's tallies.
 _DESCRIPTIVE = re.compile(
     r"entrez(gene)?(id)?|geneid|(gene)?length|start|end|chr|chromosome|description|label|class|group|target"
     r"|batch|age|sex|patient(id)?|totals?|n?(nofeature|ambiguous|unmapped|multimapping)|toolowaqual"
     r"|notaligned|alignmentnotunique|altered"
 )
+
+_SLIPS = 0.001
+"""The share of the cells that may be unreadable."""
 
 Meaning = Callable[[str, str | None], float]
 """The value of a cleaned cell, given the decimal mark: NaN if it is missing, and ValueError if it is unreadable."""
@@ -47,46 +43,6 @@ class Matrix:
     gene_info: pd.DataFrame
     holds: str = ""
     """What the file's format says that the values are: "counts", "intensities", or nothing."""
-
-
-def are_genes(first: Collection[str], second: Collection[str], known: Collection[str]) -> bool | None:
-    """Whether ``first`` names the genes and ``second`` the samples, the reverse, or None if they don't show.
-
-    ``known`` holds the `loose` ids of samples or patients from another file.
-    """
-
-    def matched(names: Collection[str]) -> float:
-        names = list(names)[:: 1 + len(names) // 1000] if known else []
-        hits = sum(loose(name) in known or loose(patient_of(name)) in known for name in names)
-        return hits / max(len(names), 1)
-
-    def gene_like(names: Collection[str]) -> float:
-        signs = sum(bool(_GENE_LIKE.fullmatch(n)) - bool(_SAMPLE_LIKE.fullmatch(n)) for n in names)
-        return signs / max(len(names), 1) + 2 * any(name.upper() in _WELL_KNOWN for name in names)
-
-    for lead in (matched(second) - matched(first), gene_like(first) - gene_like(second)):
-        if abs(lead) > 0.3:
-            return lead > 0
-    return None
-
-
-def _genes_in_rows(table: Table, rows: list[str], columns: list[str], known: Collection[str]) -> bool:
-    if (shown := are_genes(rows, columns, known)) is not None:
-        return shown
-    corner = key(table.header[0])
-    if _GENE_CORNER.fullmatch(corner) or table.gct_sizes:
-        return True
-    if isinstance(table, FrameTable):  # As everywhere in this library, a frame's rows are its samples.
-        return False
-    shorter, longer = sorted((len(rows), len(columns)))
-    if longer >= max(1000, 5 * shorter) and table.head and not set(table.head[0][1:]) <= {"0", "1"}:
-        return len(rows) == longer  # Expression has many genes. Mutations may be a small panel.
-    if corner in ID_COLUMNS.split()[:-1]:
-        return False
-    raise InputError(
-        f"{table.name}: the names do not show whether the genes are the rows ({few(rows, 3)}) or the columns "
-        f"({few(columns, 3)}). Set `orientation` to genes_in_rows or genes_in_columns."
-    )
 
 
 def _holds_values(cells: Sequence[str]) -> bool:
@@ -120,14 +76,39 @@ def _names_column(table: Table, lines: Sequence[Sequence[str]], texts: list[int]
     return names if names and (table.may_number_rows() or is_study or _holds_values(lines[0])) else 0
 
 
-def _numbers(cells: pa.Array, mark: str | None, meaning: Meaning) -> tuple[np.ndarray, np.ndarray]:
-    """The cells' values, and the places of the unreadable ones, which are NaN."""
-    if mark != ",":
-        blanks = pa.array([cell for cell in ("", "NA", "null") if np.isnan(meaning(cell, mark))], cells.type)
-        is_blank = pc.is_in(cells, blanks)
+def _sorted_columns(
+    table: Table, asked: Collection[str | None], meaning: Meaning
+) -> tuple[list[int], list[int]]:
+    """The places of the columns that describe a row, its name first, and of those that hold values."""
+    n_side, n_top = [*table.gct_sizes, 0, 0, 0, 0][2:4]
+    body = [row for row in table.head[n_top:] if any(map(is_number, row[1:]))] or table.head
+    lines = list(zip(*body, strict=True))
+    texts = [i for i, cells in enumerate(lines) if _is_text(cells, meaning if i else to_number)]
+    named_by = _names_column(table, lines, texts)
+    others = set(range(0 if _holds_values(lines[0]) else 1, len(lines))) - {named_by}
+    side = {i for i in others if 0 < i <= n_side or _describes(table.header[i], asked)} | (
+        others & set(texts)
+    )
+    if side == others:
+        raise InputError(f"{table.name} holds no matrix of numbers. Its columns are {few(table.header, 12)}.")
+    return [named_by, *sorted(side)], sorted(others - side)
+
+
+def _describes(name: str, asked: Collection[str | None]) -> bool:
+    is_tally = name.startswith(("__", "!"))  # HTSeq's counters, and GEO's own lines.
+    is_word = not name[-1:].isdigit() and (_DESCRIPTIVE.fullmatch(key(name)) or SUMMARY_ROW.fullmatch(name))
+    return bool(is_tally or is_word or name in asked)
+
+
+def _numbers(cells: pa.Array, mark: str | None, meaning: Meaning) -> tuple[np.ndarray, dict[int, str]]:
+    """The cells' values, and by place the unreadable cells, whose value is NaN."""
+    blanks = pa.array([cell for cell in ("", "NA", "null") if np.isnan(meaning(cell, mark))], cells.type)
+    if mark != "," and not pc.is_in(cells[:2000], blanks).true_count:
         with suppress(pa.ArrowInvalid):
-            plain = pc.if_else(is_blank, None, cells) if is_blank.true_count else cells
-            return plain.cast(pa.float64()).to_numpy(zero_copy_only=False), np.arange(0)
+            return cells.cast(pa.float64()).to_numpy(), {}
+    if mark != ",":
+        with suppress(pa.ArrowInvalid):
+            return pc.if_else(pc.is_in(cells, blanks), "nan", cells).cast(pa.float64()).to_numpy(), {}
     distinct = cells.dictionary_encode()
     values, unreadable = np.full(len(distinct.dictionary), np.nan), np.zeros(len(distinct.dictionary), bool)
     for place, cell in enumerate(distinct.dictionary.to_pylist()):
@@ -136,20 +117,44 @@ def _numbers(cells: pa.Array, mark: str | None, meaning: Meaning) -> tuple[np.nd
         except ValueError:
             unreadable[place] = True
     codes = distinct.indices.to_numpy()
-    return values[codes], np.flatnonzero(unreadable[codes])
+    return values[codes], {
+        place: clean(cells[place].as_py()) for place in np.flatnonzero(unreadable[codes]).tolist()
+    }
 
 
-def _row_blocks(
-    table: Table, texts: list[int], numeric: list[int], mark: str | None, meaning: Meaning, dtype: type
-) -> Iterator[tuple[list[Row], np.ndarray, np.ndarray, Any]]:
-    """Some rows at a time: their texts, their values, the places of unreadable cells, and the cells as written."""
+def _read_rows(
+    table: Table, texts: list[int], numeric: list[int], options: Options, meaning: Meaning, dtype: type
+) -> tuple[pd.DataFrame, np.ndarray, dict[tuple[int, int], str]]:
+    """Every row's texts and values, and the cells that are no values, by row and column."""
+    n_rows = table.count_rows(LIMITS["features"] + 100)  # So that no memory is asked for in vain.
+    check_shape(min(n_rows, len(numeric)), max(n_rows, len(numeric)), table.name)
     if isinstance(table, FrameTable) and (typed := table.numbers_and_texts(numeric, texts)):
-        yield typed[1], typed[0].to_numpy(dtype, na_value=np.nan), np.arange(0), None
-        return
-    for words, cells in table.blocks(texts, numeric):
-        values, unreadable = _numbers(cells, mark, meaning)
-        rows = np.array(words.to_pylist(), object).reshape(-1, len(texts)).tolist()
-        yield rows, values.reshape(-1, len(numeric)), unreadable, cells
+        return pd.DataFrame(typed[1]).map(clean), typed[0].to_numpy(dtype, copy=True, na_value=np.nan), {}
+    sample = (row[i] for row in table.head for i in numeric[:199])
+    mark = options.decimal or decimal_mark(sample, table.separator == ";", table.name)
+    values: np.ndarray = np.empty((n_rows, len(numeric)), dtype)
+
+    def convert(first: int, own: pa.Array, cells: pa.Array) -> tuple[list[str], dict[tuple[int, int], str]]:
+        numbers, faults = _numbers(cells, mark, meaning)
+        values[first : first + len(own) // len(texts)] = numbers.reshape(-1, len(numeric))
+        return own.to_pylist(), {
+            divmod(first * len(numeric) + at, len(numeric)): cell for at, cell in faults.items()
+        }
+
+    words: list[str] = []
+    unreadable: dict[tuple[int, int], str] = {}
+    for own_words, own_faults in table.blocks(convert, texts, numeric):
+        words += map(clean, own_words)
+        unreadable |= own_faults
+        if len(unreadable) > 1_000_000 + _SLIPS * values.size:  # More than any rows of descriptions hold.
+            raise InputError(
+                f"{table.name} holds text where numbers belong, such as {few(unreadable.values())}."
+            )
+    return (
+        pd.DataFrame(np.array(words, object).reshape(-1, len(texts))),
+        values[: len(words) // len(texts)],
+        unreadable,
+    )
 
 
 def read_matrix(
@@ -161,105 +166,60 @@ def read_matrix(
     dtype: type = np.float64,
 ) -> Matrix:
     """Read a matrix either way round. An unreadable cell is missing, and counted, unless there are many."""
-    asked, header = {options.label_column, options.groups, *options.keep}, table.header
-
-    def is_named_as_description(name: str) -> bool:
-        is_tally = name.startswith("__")  # HTSeq's counters all start so.
-        return bool(
-            is_tally or name in asked or _DESCRIPTIVE.fullmatch(key(name)) or SUMMARY_ROW.fullmatch(name)
-        )
-
-    n_side, n_top = [*table.gct_sizes, 0, 0, 0, 0][2:4]
-    if len(header) < 2 or not table.head:
+    if len(table.header) < 2 or not table.head:
         raise InputError(f"{table.name} holds no matrix: it needs a header, and rows of a name and numbers.")
-    body = [row for row in table.head[n_top:] if any(map(is_number, row[1:]))] or table.head
-    lines = list(zip(*body, strict=True))
-    texts = [i for i, cells in enumerate(lines) if _is_text(cells, meaning if i else to_number)]
-    named_by = _names_column(table, lines, texts)
-    others = [i for i in range(0 if _holds_values(lines[0]) else 1, len(header)) if i != named_by]
-    side = sorted(
-        {i for i in others if 0 < i <= n_side or is_named_as_description(header[i])}
-        | (set(others) & set(texts))
-    )
-    numeric = sorted(set(others) - set(side))
-    columns = [header[i] for i in numeric]
-    if not numeric:
-        raise InputError(f"{table.name} holds no matrix of numbers. Its columns are {few(header, 12)}.")
+    asked = {options.label_column, options.groups, *options.keep}
+    texts, numeric = _sorted_columns(table, asked, meaning)
+    columns = [table.header[i] for i in numeric]
     if _holds_values(columns) and not isinstance(table, FrameTable):
         raise InputError(
-            f"{table.name} starts with values ({few(header, 3)}). Add a row of names above them."
+            f"{table.name} starts with values ({few(table.header, 3)}). Add a row of names above them."
         )
-    n_rows = table.count_rows(LIMITS["features"] + 100)  # So that no memory is asked for in vain.
-    check_shape(min(n_rows, len(columns)), max(n_rows, len(columns)), table.name)
+    by_row, values, unreadable = _read_rows(table, texts, numeric, options, meaning, dtype)
+    names = by_row.pop(0).to_numpy()
+    by_row = by_row.set_axis(names).set_axis([table.header[i] for i in texts[1:]], axis=1)
 
-    top = [[row[i] for i in numeric] for row in table.head[:20]]
-    text_rows = {*range(n_top), *(place for place, cells in enumerate(top) if _is_text(cells, meaning))}
-    sample = (row[i] for row in body for i in numeric[:199])
-    mark = options.decimal or decimal_mark(sample, table.separator == ";", table.name)
-    values: np.ndarray = np.empty((n_rows, len(columns)), dtype)
-    beside: list[Row] = []
-    above: dict[str, Row] = {}
-    faults: list[str] = []
-    n_read = 0
-    for rows, numbers, unreadable, cells in _row_blocks(
-        table, [named_by, *side], numeric, mark, meaning, dtype
-    ):
-        rows = [[clean(cell) for cell in row] for row in rows]
-        described = np.zeros(len(rows), bool)
-        for place, (name, *_) in enumerate(rows):
-            is_empty = not name and np.isnan(numbers[place]).all()
-            if is_empty or n_read + place in text_rows or is_named_as_description(name):
-                own = (
-                    numbers[place].tolist()
-                    if cells is None
-                    else cells[place * len(columns) :][: len(columns)].to_pylist()
-                )
-                described[place], above[name] = True, [clean(cell_text(cell)) for cell in own]
-        for cell in unreadable[~described[unreadable // len(columns)]]:
-            row, column = divmod(cell, len(columns))
-            faults.append(f"{cells[cell].as_py()!r} in row {rows[row][0]!r}, column {columns[column]!r}")
-        if too_many(len(faults), values.size, share=0.001):
-            raise InputError(
-                f"{table.name} has cells that cannot be read: {few(faults, 3)}. Correct them, or write NA. If they "
-                "are numbers, use one decimal mark throughout, and set `decimal` to it."
-            )
-        values[len(beside) : len(beside) + np.sum(~described)] = numbers[~described]
-        beside += compress(rows, ~described)
-        n_read += len(rows)
+    described = np.array([_describes(name, asked) for name in names])
+    described[names == ""] = np.isnan(values[names == ""]).all(axis=1)
+    described[: [*table.gct_sizes, 0, 0, 0, 0][3]] = True
+    for place, row in enumerate(table.head[: min(20, len(names))]):  # Text far down is an error in the data.
+        described[place] |= _is_text([row[i] for i in numeric], meaning)
+    above = {
+        names[row]: [
+            unreadable.pop((row, i), cell_text(value)) for i, value in enumerate(values[row].tolist())
+        ]
+        for row in np.flatnonzero(described).tolist()
+    }
+    faults = [
+        f"{cell!r} in row {names[row]!r}, column {columns[i]!r}" for (row, i), cell in unreadable.items()
+    ]
+    if too_many(len(faults), values.size, _SLIPS):
+        raise InputError(
+            f"{table.name} has cells that cannot be read: {few(faults, 3)}. Correct them, or write NA. If they "
+            "are numbers, use one decimal mark throughout, and set `decimal` to it."
+        )
     account.note_fault("Unreadable cells of the matrix, taken as missing", faults)
-    by_row = pd.DataFrame(
-        [row[1:] for row in beside], [row[0] for row in beside], [header[i] for i in side], object
-    )
-    by_column = pd.DataFrame(above, columns, dtype=object)
-    return _turned(values[: len(beside)], by_row, by_column, table, options, known, account)
-
-
-def _turned(
-    values: np.ndarray,
-    by_row: pd.DataFrame,
-    by_column: pd.DataFrame,
-    table: Table,
-    options: Options,
-    known: Collection[str],
-    account: Account,
-) -> Matrix:
-    """The matrix with samples in its rows, from its numbers and the descriptions of its rows and columns."""
+    account.note("Lines of the matrix that are descriptions, not values", [*by_row.columns, *above])
+    if described.any():
+        values, by_row = values[~described], by_row[~described]
     values[np.isinf(values)] = np.nan
-    account.note(
-        "Lines of the matrix that are descriptions, not values", [*by_row.columns, *by_column.columns]
-    )
-    frame = pd.DataFrame(values, by_row.index, by_column.index, copy=False)
-    if options.orientation:
-        flip = options.orientation == "genes_in_rows"
-    else:
-        flip = _genes_in_rows(table, list(frame.index), list(frame.columns), known)
-    if not flip and table.numbers_rows() and all(name.isdigit() for name in frame.index):
+    frame = pd.DataFrame(values, by_row.index, columns, copy=False)
+    matrix = Matrix(frame, by_row, pd.DataFrame(above, columns, dtype=object))
+    return _without_repeats(_turned(matrix, table, options, known), table.name, account)
+
+
+def _turned(matrix: Matrix, table: Table, options: Options, known: Collection[str]) -> Matrix:
+    rows, columns = list(matrix.values.index), list(matrix.values.columns)
+    if options.orientation == "genes_in_rows" or (
+        not options.orientation and genes_in_rows(table, rows, columns, known)
+    ):
+        matrix = Matrix(matrix.values.T, matrix.gene_info, matrix.sample_info)
+    elif table.numbers_rows() and all(map(str.isdigit, rows)):
         raise InputError(
             f"{table.name} numbers its rows. If those are the samples' ids, give the column a heading."
         )
-    matrix = Matrix(frame.T, by_column, by_row) if flip else Matrix(frame, by_row, by_column)
     check_shape(len(matrix.values), matrix.values.shape[1], table.name)
-    return _without_repeats(matrix, table.name, account)
+    return matrix
 
 
 def _without_repeats(matrix: Matrix, source: str, account: Account) -> Matrix:

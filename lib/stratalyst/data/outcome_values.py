@@ -147,8 +147,8 @@ def events(column: pd.Series, table: Table, options: Options) -> tuple[pd.Series
         )
         if unclear and not is_slip:
             raise InputError(
-                f"{where} holds {few(cells, 10)}, and it is not clear what {few([repr(cell) for cell in unclear])} means. List every code "
-                "for an event under `event_values`, or name another `status_column`."
+                f"{where} holds {few(cells, 10)}, and it is not clear what {few(list(map(repr, unclear)))} means. "
+                "List every code for an event under `event_values`, or name another `status_column`."
             )
     died, censored = (
         few([cell for cell in cells if meaning[cell] is side]) or "nothing" for side in (True, False)

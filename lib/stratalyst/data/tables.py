@@ -2,10 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, groupby, islice
 from pathlib import Path
 from statistics import median_high
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -19,9 +22,11 @@ from stratalyst.data.text import opened, read_lines
 from stratalyst.errors import InputError
 
 Row = list[str]
+Part = TypeVar("Part")
 
 _NOTE = ("#", "!", "^")
-_BLOCK = 200_000  # Cells that are split at once.
+_BLANK = ' \t\xa0"`'
+_BLOCK = 300_000  # Cells that are split at once.
 SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.I)
 
 
@@ -60,6 +65,13 @@ def _has_row_names(header: Row, head: list[Row]) -> bool:
     times = [i for i, name in enumerate(header) if re.search(r"time|days|months|^age$", key(name))]
     shifted = (is_number(row[i + 1]) - is_number(row[i]) for row in head for i in times)
     return any(row[-1] for row in head) or sum(shifted) > 0
+
+
+def _cells(every: pa.Array, starts: np.ndarray, widths: np.ndarray, columns: np.ndarray) -> pa.Array:
+    """Some columns' cells, from all cells and each row's start and width. A short row ends in empty cells."""
+    beyond = None if widths.min() > columns.max() else (columns >= widths).ravel()
+    cells = every.take(pa.array((starts + columns).ravel(), mask=beyond))
+    return cells.fill_null("") if cells.null_count else cells
 
 
 class Table:
@@ -151,11 +163,11 @@ class Table:
         for n in range(min(len(rows), 30)):
             if self._known_words(rows[n]) >= 2:  # A title may use such words too, but fewer of them.
                 return max(content[n : n + 3], key=lambda i: self._known_words(top[i]))
-        if content[0]:  # STRING and others write their header as the last comment.
-            comment, first = top[content[0] - 1], rows[0]
-            over_numbers = _has_number(first) and not _has_number(comment)
+        for place in (i - 1 for i in content if i and top[i - 1][0].startswith(_NOTE)):
+            comment, first = top[place], top[place + 1]  # STRING and BioGRID write their header as a comment.
+            over_numbers = place + 1 == content[0] and _has_number(first) and not _has_number(comment)
             if len(comment) == len(first) and (over_numbers or self._known_words(comment) >= 2):
-                return content[0] - 1
+                return place
         usual = median_high(map(_filled, rows))
         enough = min(usual, 2) if usual <= 3 else usual * 0.6
         for place, row, below in zip(content, rows, [*rows[1:], []], strict=True):
@@ -177,7 +189,7 @@ class Table:
             yield from self._sheet
             return
         separator, lines = self.separator, read_lines(self.path)
-        blank, quoted_name = separator + ' \t\xa0"`', re.compile(rf'"([^"\t]*)"[{separator}]')
+        blank, quoted_name = separator + _BLANK, re.compile(rf'"([^"\t]*)"[{separator}]')
         for line in lines:
             if not line.strip(blank):
                 continue
@@ -206,23 +218,38 @@ class Table:
                 yield line
 
     def count_rows(self, most: int) -> int:
-        return sum(1 for _ in islice(self.lines(), most))
+        """The rows below the header and any notes among them, but no more than ``most``."""
+        lines = read_lines(self.path) if self._sheet is None else self._sheet
+        filled = (1 for line in lines if line.strip(self.separator + _BLANK))
+        return sum(islice(filled, self._start + 1, self._start + 1 + most))
 
-    def blocks(self, *groups: Sequence[int], with_header: bool = False) -> Iterator[list[pa.Array]]:
-        """Some rows at a time: for each group of columns, their cells row by row, as written."""
+    def blocks(
+        self, convert: Callable[..., Part], *groups: Sequence[int], with_header: bool = False
+    ) -> Iterator[Part]:
+        """What ``convert`` makes of each block of rows, in order.
+
+        It gets the number of the block's first row and, for each group of columns, their cells row by row.
+        """
         lines, places = self.lines(with_header), [np.array(self._used)[list(group)] for group in groups]
         # Between tabs, further cells (as ANNOVAR adds) shift nothing. They matter only if the last column is read.
         may_run_on = self.separator == "\t" and max(map(max, places)) < self._width - 1
-        while block := list(islice(lines, 1 + _BLOCK // self._width)):
+
+        def converted(first: int, block: list[str]) -> Part:
             rows = pc.split_pattern(pa.array(block, pa.large_string()), "\t")
-            starts = rows.offsets.to_numpy()
-            widths = np.diff(starts)[:, None]
+            starts = rows.offsets.to_numpy()[:, None]
+            widths = np.diff(starts, axis=0)
             for long in () if may_run_on else np.flatnonzero(widths > self._width):
                 self._check_width(block[long].split("\t"))
-            wanted = (
-                pa.array((starts[:-1, None] + own).ravel(), mask=(own >= widths).ravel()) for own in places
-            )
-            yield [rows.values.take(cells).fill_null("") for cells in wanted]
+            return convert(first, *(_cells(rows.values, starts[:-1], widths, own) for own in places))
+
+        size = 1 + _BLOCK // self._width
+        waiting: deque[Future[Part]] = deque()
+        with ThreadPoolExecutor(pa.cpu_count()) as threads:  # Arrow works while Python reads on.
+            for number, block in enumerate(iter(lambda: list(islice(lines, size)), [])):
+                waiting.append(threads.submit(converted, number * size, block))
+                if len(waiting) > 8:
+                    yield waiting.popleft().result()
+            yield from (part.result() for part in waiting)
 
     def _check_width(self, row: Row) -> None:
         if "".join(row[self._width :]).strip():
@@ -236,9 +263,9 @@ class Table:
     ) -> list[pd.Categorical]:
         """These columns, cleaned, at four bytes a cell."""
         blocks, n_rows = [pa.array([], pa.large_string()).dictionary_encode()], 0
-        for (cells,) in self.blocks(places, with_header=with_header):
-            blocks.append(cells.dictionary_encode())
-            n_rows += len(cells) // len(places)
+        for block in self.blocks(lambda _, cells: cells.dictionary_encode(), places, with_header=with_header):
+            blocks.append(block)
+            n_rows += len(block) // len(places)
             check_limit(limit, n_rows, self.name)
         every = pa.chunked_array(blocks).combine_chunks()
         if limit != "rows":

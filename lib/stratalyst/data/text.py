@@ -13,7 +13,7 @@ from bs4.dammit import UnicodeDammit
 from stratalyst.data.limits import LIMITS, check_limit
 from stratalyst.errors import InputError
 
-_BLOCK = 1 << 24
+_BLOCK = 1 << 22
 
 
 @contextmanager

@@ -16,13 +16,17 @@ data:
   ## Replace the next line by `mutations` and `survival`, or by `expression` and `labels`.
   cohort: demo
 
-  ## A MAF, a folder of them, a cBioPortal study, a Xena table, a patient-gene list or a 0/1 matrix.
+  ## A MAF or other table of calls, a folder of them, a cBioPortal study, or a matrix. Archives will
+  ## do.
   # mutations: null
-  ## The clinical table (CSV, TSV or xlsx). A cBioPortal study has its own.
+  ## The clinical table (CSV, TSV or xlsx), or a GDC export. A cBioPortal study has its own.
   # survival: null
   ## A table of the sequenced samples and their patients. A cBioPortal study has its own.
   # samples: null
-  ## An edge list, SIF, GraphML or STRING links file, or a built-in network: humannet,
+  ## The genes of each gene panel: a file or folder in cBioPortal's form, or a table. `none` ignores
+  ## panels.
+  # panels: null
+  ## An edge list, SIF, GraphML, STRING or BioGRID file, or a built-in network: humannet,
   ## cancer_subnetwork. By default a named cohort's own, else cancer_subnetwork.
   # network: null
   ## STRING's protein info file, if it is not beside the links file.
@@ -42,6 +46,10 @@ data:
   # status_column: null
   ## The unit of the times. By default the one in the column's name.
   # time_unit: null
+  ## The date from which time runs, where the times are dates.
+  # start_column: null
+  ## How to read a date such as 01/02/2020.
+  # date_order: null
   ## The status codes that mean an event; the others mean censored.
   # event_values: null
   ## The mutation table's column of sample or patient ids.
@@ -52,12 +60,14 @@ data:
   # class_column: null
   ## The variant classes that count as mutations: `non_silent` (the default), `all`, or class names.
   # variant_classes: null
-  ## Read the missing values of a 0/1 matrix as 0. Otherwise they stop the run.
+  ## Words under FILTER that pass, beside PASS; or `all`.
+  # filters: null
+  ## Read a matrix's missing values as 0. Otherwise those patients, if few, are left out.
   # missing_as_unmutated: false
   ## Match Entrez ids and old symbols by NCBI's table: true insists, false never does. By default it
   ## is used, and if it cannot be fetched the account says so.
   # gene_aliases: null
-  ## An expression matrix: CSV, TSV, xlsx, GCT or a GEO series matrix.
+  ## An expression matrix (CSV, TSV, xlsx, GCT or a GEO series matrix), or a folder of read counts.
   # expression: null
   ## A table of samples and classes, or a CLS file. GEO files have their own.
   # labels: null
@@ -69,7 +79,8 @@ data:
   # annotation: null
   ## The annotation table's column of symbols.
   # symbol_column: null
-  ## log2(x + 1), log2(counts per million + 1), or none. Raw counts stop the run until this is set.
+  ## log2(x + 1), log2(counts per million + 1), x less the sample's mean, or none. By default the
+  ## format's.
   # transform: null
   ## log_cpm keeps genes that reach this in a tenth of the samples.
   # min_cpm: 1.0
