@@ -1,6 +1,6 @@
 """Time the readers on large made-up files, against plain pandas: python tests/benchmarks/bench_data.py
 
-Each measurement has a process of its own, so that its peak memory is its own. Times are wall seconds, the best of three.
+Each measurement has a process of its own, so that its peak memory is its own. Times are the best of three.
 """
 
 import multiprocessing

@@ -103,6 +103,17 @@ def test_failed_calls_are_counted(load, counts):
         (st.read_mutations, "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\n17\t5\t.\n", "VCF.*vcf2maf"),
         (st.read_mutations, "Tumor_Sample_Barcode,Variant_Classification\nP1,Silent\n", "`gene_column`"),
         (st.read_mutations, ",P1,P2\n1,0,1\n2,1,1\n", "numbers its rows"),
+        (st.read_mutations, "id,TP53,KRAS,APC\nP1,1,0,-1\nP2,0,1,0\n", "copy number"),
+        (
+            st.read_mutations,
+            'gene\tsample\tx\ty\nTP53\tA\t1\t"5\nAPC\tB\t1\t\nNF1\tC\t1\tx"\n',
+            "quotation mark",
+        ),
+        (st.read_expression, "ENSG01\t10\t5\t77\nENSG02\t1\t2\t3\n", "Add a row of names"),
+        (st.read_survival, "id,site,time,event\n1,a,400,0\n1,b,500,1\n", "different people"),
+        (st.read_survival, "id,last_contact,status\nA,2006,1\nB,2007,0\nC,2011,0\n", "calendar years"),
+        (st.read_survival, "id,diagnosis,last_seen,status\nA,15-03-01,20-05-01,1\n", "year may come first"),
+        (st.read_survival, "id,days_to_death,status\nA,400,1\nB,0,0\nC,0,0\n", "no usable time"),
         (st.read_survival, ",time,event\n1,400,1\n2,500,0\n", "holds the ids"),
         (
             st.read_survival,
@@ -133,6 +144,61 @@ def test_the_stage_is_that_of_gdcs_primary_disease(write):
         B,500,0,'--,true
     """
     assert st.read_survival(write("s.csv", text)).stage.dropna().to_dict() == {"A": "III"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sample,gene,Freq\nA,TP53,1\nA,KRAS,0\nB,TP53,0\nB,KRAS,2\n",
+        "sample,gene,status\nA,TP53,MUT\nA,KRAS,WT\nB,KRAS,MUT\n",
+        "sample,gene,status\nA,TP53,0\nB,KRAS,1\n",
+        "sample,gene,MS\nA,TP53,Somatic\nA,KRAS,Likely germline\nB,KRAS,Somatic\n",
+        "sample,gene,type\nA,TP53,missense\nA,KRAS,synonymous\nB,KRAS,missense\n",
+        "ID,gene,individual\nrs1,TP53,A\nrs2,KRAS,B\n",
+        "patient,sample,gene,sample_type\nA,1,KRAS,Normal\nA,2,TP53,Tumor\nB,3,TP53,Metastasis\nB,4,KRAS,Tumor\n",
+        "V1,V2\nA,TP53\nB,KRAS\n",
+        "patient,TP53,KRAS,TMB\nA,1,0,12\nB,0,1,3\n",
+        "STUDY_ID,SAMPLE_ID,TP53,KRAS\nours,A,E746_A750del,p.T125=\nours,B,WT,G12D G13D\n",
+    ],
+)
+def test_rows_and_columns_that_are_no_mutations_do_not_count(write, text):
+    read = st.read_mutations(write("m.csv", text))
+    assert read.to_dict() == {"TP53": {"A": 1, "B": 0}, "KRAS": {"A": 0, "B": 1}}
+
+
+def test_a_sample_that_may_not_have_been_sequenced_never_replaces_one_with_calls(load):
+    cohort = load(mutations="t,TP53\nu,KRAS\n", samples="sample,patient\nblood,P1\nt,P1\nu,P2\n")
+    assert cohort.mutations["TP53"].to_dict() == {"P1": 1, "P2": 0}
+
+
+def test_a_sample_of_nothing_but_text_is_left_out_and_not_named_in_the_report(load):
+    matrix = "gene,S1,S2,S3,S4,S5\nTP53,1.5,2.5,3.5,4.5,failed\nKRAS,4.5,3.5,2.5,1.5,failed\n"
+    account = load(expression=matrix, labels="S1,a\nS2,a\nS3,b\nS4,b\nS5,b\n").account
+    assert [name for name, _ in account.left_out] == ["S5"] and "S5" not in account.to_frame().to_string()
+
+
+def test_the_classes_are_no_gene():
+    values = pd.DataFrame({"TP53": [1.5, 2.5, 3.5, 4.5], "response": [0, 0, 1, 1]}, ["S1", "S2", "S3", "S4"])
+    assert list(st.load_cohort(expression=values, labels=values["response"]).expression) == ["TP53"]
+
+
+@pytest.mark.parametrize(
+    ("text", "endpoint"),
+    [
+        ("id,time_to_death,status\nA,366,1\nB,731,0\n", "OS"),
+        ("id,DSS.time,DSS_status\nA,366,1:Dead of disease\nB,731,0:Dead\n", "DSS"),
+        ("id,diagnosis,DOD,last_seen\nA,2020-01-01,2021-01-01,2020-02-01\nB,2020-01-01,,2022-01-01\n", "OS"),
+    ],
+)
+def test_outcomes_under_less_usual_names(write, text, endpoint):
+    read = st.read_survival(write("s.csv", text), endpoint=endpoint)
+    assert read[["time", "event"]].T.to_dict("list") == {"A": [366, True], "B": [731, False]}
+
+
+def test_an_empty_table_of_visits_changes_nothing(write):
+    write("follow_up.tsv", "cases.case_id\tfollow_ups.days_to_follow_up\n")
+    path = write("clinical.tsv", "case_id\tdays_to_death\tdays_to_last_follow_up\nA\t400\t\nB\t\t500\n")
+    assert st.read_survival(path).time.to_dict() == {"A": 400, "B": 500}
 
 
 def on_panels(sizes):

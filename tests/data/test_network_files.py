@@ -19,6 +19,7 @@ def edges(graph):
         ("unknown.csv", "left;right;strength\nA;B;0,5\nB;C;2\n"),
         ("indexed.csv", ",source,target,weight\n0,A,B,1\n1,B,C,1\n"),
         ("export.tsv", "#node1\tnode2\tnode1_string_id\tcombined_score\nA\tB\t9.x\t0.5\nB\tC\t9.y\t0.9\n"),
+        ("sources.csv", "source,gene_a,gene_b\nours,A,B\ntheirs,B,C\n"),
         ("fan.sif", "B pp A C\n"),
         ("sif.txt", "A\tbinds\tB\nB\tbinds\tC\nC\tbinds\tB\n"),
     ],

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as some
 
 import stratalyst as st
+from stratalyst.data import tables, text
 from stratalyst.data.cells import decimal_mark, means, to_number
 from stratalyst.data.limits import LIMITS
 
@@ -107,6 +108,23 @@ def test_numbers_survive_either_convention(hundredths, thousands, continental):
     text = f"{hundredths / 100:,.2f}".replace(",", thousands)
     text = text.translate(str.maketrans(".,", ",.")) if continental else text
     assert to_number(text, decimal_mark([text], False, "")) == hundredths / 100
+
+
+def test_points_between_thousands_are_not_taken_for_decimals(write):
+    path = write("s.tsv", "patient\tdays\tstatus\nP1\t2.288\t1\nP2\t810\t0\n")
+    with pytest.raises(st.InputError, match="`decimal`"):
+        st.read_survival(path)
+    assert st.read_survival(path, decimal=",")["time"]["P1"] == 2288
+
+
+def test_a_table_of_many_blocks_reads_as_a_small_one_does(write, monkeypatch):
+    rows = "".join(f"GENE{n},{n}.5,{'NA' if n == 40 else n},Zürich\n" for n in range(60))
+    path = write("e.csv", f"gene,S1,S2,note\n{rows}".replace("\n", "\r\n").encode("cp1252"))
+    whole = st.read_expression(path)
+    monkeypatch.setattr(tables, "_BLOCK", 9)
+    monkeypatch.setattr(text, "_BLOCK", 50)
+    pd.testing.assert_frame_equal(st.read_expression(path), whole)
+    assert whole.loc["S1"].tolist() == [n + 0.5 for n in range(60)] and whole.isna().sum().sum() == 1
 
 
 def test_an_ambiguous_number_asks_for_the_mark(write):

@@ -17,7 +17,7 @@ from stratalyst.data.orientation import are_genes
 from stratalyst.data.panels import PANEL_COLUMNS
 from stratalyst.data.spec import Options
 from stratalyst.data.tables import Table
-from stratalyst.data.variants import NO_CLASS
+from stratalyst.data.variants import NO_CLASS, is_known, says_origin, terms_of
 from stratalyst.errors import InputError
 
 _GENE_MODELS = ("refgene", "refgenewithver", "knowngene", "ensgene", "")
@@ -35,9 +35,8 @@ _SAMPLES = (
     "tumorsamplebarcode tumoursamplebarcode",
     SAMPLE_COLUMNS,
     PATIENT_COLUMNS,
-    "tumorsample tumor tumour",
+    "tumorsample tumor tumour individual donor",
     "caseid case",
-    "id",
 )
 _CLASSES = "variantclassification effect consequence oneconsequence consequencetype mutationtype"
 _COLUMNS = {
@@ -49,18 +48,21 @@ _COLUMNS = {
     "entrez": "entrezgeneid entrezid",
     "patient": "patientid patient casesubmitterid icgcdonorid",
     "case": "caseid",
+    "kind": "sampletype",
     "panel": PANEL_COLUMNS,
 }
+_VAGUE = {"class": "variantclass type mutationdescription", "status": "status ms origin result value freq"}
+"""Headings that have a role only where their cells show it."""
 _ROLES = ("sample", *_COLUMNS)
-_HEADING = re.compile(r"\D*(patient|sample|tumou?r|subject|gene|symbol|mutat)\D*|id|name", re.I)
-_NO_NAME = re.compile(r"tumou?r|sample1?|_*unknown_*", re.I)
+_HEADING = re.compile(r"\D*(patient|sample|tumou?r|subject|gene|symbol|mutat)\D*|id|name|hgnc|[vx]\d", re.I)
+_NO_NAME = re.compile(r"tumou?r(_?sample)?|sample1?|_*unknown_*", re.I)
 """What vcf2maf, Funcotator and the callers write where nobody gave the tumour a name."""
 
 
 def known_words(options: Options) -> str:
     """A pattern for the headings of any table of calls."""
     own = [key(name) for name in (options.sample_column, options.gene_column, options.class_column) if name]
-    return "|".join([*" ".join([*_SAMPLES, *_COLUMNS.values()]).split(), *own])
+    return "|".join([*" ".join([*_SAMPLES, "id", *_COLUMNS.values()]).split(), *own])
 
 
 def read_calls(table: Table, options: Options, known: Collection[str]) -> pd.DataFrame | None:
@@ -77,14 +79,19 @@ def read_calls(table: Table, options: Options, known: Collection[str]) -> pd.Dat
     for role in places.keys() & {"sample", "gene", "class"}:
         if table.header.count(name := table.header[places[role]]) > 1:
             raise InputError(f"{table.name} has two columns named {name!r}. Rename one.")
-    calls = pd.DataFrame(
-        dict(zip(places, table.coded([*places.values()], with_header=headless), strict=True))
-    )
+    columns = table.coded([*places.values()], with_header=headless)
+    calls = pd.DataFrame(dict(zip(places, columns, strict=True)))
     if "region" in calls:  # ANNOVAR gives a class only inside exons, so a splice site has just its region.
         classes = calls["class"].astype(object)
         calls["class"] = classes.mask(_lacking(calls["class"]), calls.pop("region")).astype("category")
     if "sample" in calls and not headless:  # Files joined end to end repeat their header.
         calls = calls[~calls["sample"].isin([table.header[places["sample"]], "Total", "TOTAL"])]
+    if (
+        "status" in calls
+        and key(table.header[places["status"]]) in _VAGUE["status"].split()
+        and _is_of_patient(calls)
+    ):
+        del calls["status"], places["status"]
     calls = with_every_role(calls)
     used = [
         f"{role}: column {i + 1}" if headless else f"{role}: {table.header[i]}" for role, i in places.items()
@@ -104,8 +111,30 @@ def _columns(table: Table, options: Options) -> tuple[str, dict[str, str]]:
     if options.class_column:
         found.pop("region", None)
     if options.sample_column or "sample" not in own:
-        found["sample"] = id_column(table, _SAMPLES, options.sample_column, "sample_column")
+        of_variants = table.find("chr chrom chromosome") or any(
+            re.match(r"rs\d|COS[MV]", cell)
+            for name in table.header
+            if key(name) == "id"
+            for cell in table.top_of(name)
+        )
+        kinds = _SAMPLES if of_variants else (*_SAMPLES, "id")
+        found["sample"] = id_column(table, kinds, options.sample_column, "sample_column")
+    if found["gene"] and found["sample"]:
+        found["status"] = found["status"] or table.find(_VAGUE["status"])
+        vague = table.find(_VAGUE["class"])
+        if (
+            vague
+            and not found["class"]
+            and any(is_known(terms_of(cell)[0]) for cell in table.top_of(vague) if cell[2:])
+        ):
+            found["class"] = vague
     return kind, {role: found[role] or "" for role in (*_ROLES, "region") if found.get(role) is not None}
+
+
+def _is_of_patient(calls: pd.DataFrame) -> bool:
+    """Whether a status describes the patient, as that of survival does, and not each call."""
+    varies = calls.groupby("sample", observed=True)["status"].nunique().max() > 1
+    return not varies and not any(map(says_origin, calls["status"].cat.categories))
 
 
 def _pair_of_columns(
@@ -119,7 +148,11 @@ def _pair_of_columns(
             f"{table.name} is not a matrix of mutations, and none of its columns ({few(table.header, 20)}) is "
             f"known to hold the {role}s. Name it with `{role}_column`."
         )
-    headless = not places and not pair[0] and not any(map(_HEADING.fullmatch, table.header))
+    headings = [i for i in pair if _HEADING.fullmatch(table.header[i])]
+    is_headed = any(
+        not any(_HEADING.fullmatch(row[i]) for row in table.head) for i in headings
+    )  # PatientA is an id.
+    headless = not (places or pair[0] or is_headed or table.header == ["0", "1"])
     first, second = ({row[i] for row in [table.header, *table.head]} for i in pair)
     if places:
         swapped = places.get("gene") == pair[0] or places.get("sample") == pair[1]
@@ -148,12 +181,12 @@ def joined(parts: dict[Path, pd.DataFrame], source: str, account: Account) -> pd
     if len(empty) == len(parts):
         raise InputError(f"{source} has a header and no calls.")
     account.leave_out(empty, "a file with no calls, which names no patient (list them in `samples`)")
-    parts = {file: calls for file, calls in parts.items() if len(calls)}
-    unnamed = [file for file, calls in parts.items() if _has_no_name(calls)] if len(parts) > 1 else []
+    is_folder, parts = len(parts) > 1, {file: calls for file, calls in parts.items() if len(calls)}
+    unnamed = [file for file, calls in parts.items() if _has_no_name(calls)] if is_folder else []
     for file, name in zip(unnamed, names_of_files(unnamed), strict=True):
         parts[file]["sample"] = _constant(name, len(parts[file]))
     account.note_patients("Tumours named after their files", [file.name for file in unnamed])
-    if len(parts) == 1 and not next(iter(parts.values())).attrs["has_samples"]:
+    if not is_folder and not next(iter(parts.values())).attrs["has_samples"]:
         raise InputError(
             f"{source} has no column known to hold the samples. Name it with `sample_column`, or give a folder "
             "with one such file for each tumour."
@@ -161,9 +194,8 @@ def joined(parts: dict[Path, pd.DataFrame], source: str, account: Account) -> pd
     check_limit("rows of calls or edges", sum(map(len, parts.values())), source)
     calls = pd.DataFrame({role: union_categoricals([own[role] for own in parts.values()]) for role in _ROLES})
     layouts = "; ".join(sorted({own.attrs["columns"] for own in parts.values()}))
-    account.count(
-        "Calls read", len(calls), f"{source if len(parts) == 1 else f'{len(parts):,} files'}: {layouts}"
-    )
+    files = f"{len(parts):,} files" if is_folder else source
+    account.count("Calls read", len(calls), f"{files}: {layouts}")
     nameless = _lacking(calls["sample"])
     if too_many(nameless.sum(), len(calls), share=0.01):
         raise InputError(
@@ -181,9 +213,8 @@ def _has_no_name(calls: pd.DataFrame) -> bool:
 def _one_gene_a_row(calls: pd.DataFrame) -> pd.DataFrame:
     """ANNOVAR writes ``CDKN2A;CDKN2B`` where genes overlap, and ``TP53(NM_000546:exon5)`` at a splice site."""
     names = calls["gene"].cat.categories
-    genes = names.str.replace(r"\([^)]*[:=][^)]*\)", "", regex=True).str.split(
-        r" *(?:[;,]|\\x3b) *", regex=True
-    )
+    bare = names.str.replace(r"\([^)]*[:=][^)]*\)", "", regex=True)
+    genes = bare.str.split(r" *(?:[;,]|\\x3b) *", regex=True)
     if all(own == [name] for own, name in zip(genes, names, strict=True)):
         return calls
     calls = calls.assign(gene=genes.to_numpy()[calls["gene"].cat.codes]).explode("gene", ignore_index=True)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from stratalyst.data.cells import decimal_mark, few, key, means, to_number, too_many
 from stratalyst.data.cohort import Account
-from stratalyst.data.ids import folded, loose, patient_of
+from stratalyst.data.ids import ID_COLUMNS, folded, loose, patient_of
 from stratalyst.data.spec import Value
 from stratalyst.data.tables import column_named
 from stratalyst.errors import InputError
@@ -114,7 +114,8 @@ def kept_by(table: pd.DataFrame, keep: Mapping[str, Sequence[Value]], account: A
                     f"`keep`: nobody has {value!r} as {given}. It holds {few(cells, 15)}.{quote}"
                 )
             matching |= found
-        listed = "among those listed" if column.dropna().is_unique else few(wanted)  # They may be ids.
+        may_be_ids = column.nunique() > column.count() / 3 or key(given) in [*ID_COLUMNS.split(), "donor"]
+        listed = "among those listed" if may_be_ids else few(wanted)
         column = column[chosen]
         account.leave_out(chosen[column.isna()], f"{given} is missing (`keep`)")
         account.leave_out(

@@ -33,8 +33,8 @@ def as_plain_table(frame: pd.DataFrame, table: Table, account: Account) -> pd.Da
         frame = frame.copy()
         frame.loc[frame[primary].str.lower() == "false", of_diagnosis] = None
     case, visits = table.find("caseid"), table.path != Path() and layout.follow_up_file(table.path)
-    if case and visits and visits != table.path:
-        frame = frame.assign(**{_VISIT: frame[case].map(_last_visits(visits, account))})
+    if case and visits and visits != table.path and visits.stat().st_size:
+        frame = frame.assign(**{_VISIT: frame[case].map(_last_visits(visits, account)).astype(object)})
     return frame
 
 

@@ -101,24 +101,31 @@ def _rank(sample: str, kind: str) -> int:
     if (barcode := _BARCODE.fullmatch(sample)) and barcode[1]:
         code = int(barcode[1])  # TCGA's sample type codes: 03 and 09 are primary blood cancers.
         return _PRIMARY if code in (1, 3, 9) else _NORMAL if 10 <= code <= 20 else _LATER
-    if "normal" in kind.casefold():
+    if re.search("normal|germline", key(kind)):
         return _NORMAL
-    return _PRIMARY if kind.casefold().startswith("primary") else _LATER if kind else _UNSTATED
+    if key(kind).startswith("primary"):
+        return _PRIMARY
+    return _UNSTATED if key(kind) in ("", "tumor", "tumour") else _LATER
 
 
 def one_per_patient(
-    samples: Iterable[str], owners: Mapping[str, str], kinds: Mapping[str, str], account: Account
+    samples: Iterable[str],
+    owners: Mapping[str, str],
+    kinds: Mapping[str, str],
+    account: Account,
+    doubtful: Collection[str] = (),
 ) -> dict[str, str]:
     """The patient of each sample that is kept: a primary tumour if there is one, and never a normal.
 
     ``owners`` and ``kinds`` give patients and sample types by folded sample id, where a table states them.
-    Among equals, the first sample in alphabetical order is kept.
+    Among equals, the first sample in alphabetical order is kept. A ``doubtful`` one, which may never have been
+    sequenced, is kept only if the patient has no other.
     """
     patients = {sample: patient_of(owners.get(folded(sample), sample)) for sample in samples}
     spelt = spellings(patients.values())
     ranks = {sample: _rank(sample, kinds.get(folded(sample), "")) for sample in patients}
     tumours = defaultdict(list)
-    for sample in sorted(patients, key=lambda sample: (ranks[sample], sample)):
+    for sample in sorted(patients, key=lambda sample: (sample in doubtful, ranks[sample], sample)):
         if ranks[sample] != _NORMAL:
             tumours[spelt[patients[sample]]].append(sample)
     account.leave_out([sample for sample in patients if ranks[sample] == _NORMAL], "a normal sample")

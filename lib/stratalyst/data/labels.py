@@ -56,6 +56,11 @@ def read_labelled(
         given = one_row_each(given.assign(**{column: _respelt(given[column])}), [column], table.name)
         info = given.join(info.drop(columns=given.columns, errors="ignore"))
         values = values.loc[given.index]
+        if (
+            column in values and values[column].nunique() <= given[column].nunique()
+        ):  # The classes, and no gene.
+            account.note("Columns of the matrix that hold the classes, dropped", [column])
+            values = values.drop(columns=column)
     else:
         column = _label_column(info, options, path.name)
     labels = _respelt(info[column]).rename(column)
@@ -123,7 +128,10 @@ def _ids_of_labels(frame: pd.DataFrame, table: Table, samples: pd.Index, options
 
 def _join(table: Table, samples: pd.Index, options: Options, account: Account) -> pd.DataFrame:
     """The table's rows under the names of the samples that they describe. A sample may have several."""
-    headless = not table.find(_IDS) and bool(_answering_to(samples, pd.Series(table.header[:1])))
+    recurs = any(
+        name and name in table.top_of(name) for name in table.header[1:]
+    )  # As a class does, and no heading.
+    headless = not table.find(_IDS) and bool(recurs or _answering_to(samples, pd.Series(table.header[:1])))
     frame = table.frame(with_header=headless)
     if (
         not headless

@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 
 from stratalyst.data.cells import clean, decimal_mark, few, is_missing, is_number, key, to_number, too_many
 from stratalyst.data.cohort import Account
-from stratalyst.data.ids import folded, standard
+from stratalyst.data.ids import ID_COLUMNS, folded, standard
 from stratalyst.data.in_memory import FrameTable
 from stratalyst.data.limits import LIMITS, check_shape
-from stratalyst.data.orientation import genes_in_rows
+from stratalyst.data.orientation import genes_in_rows, is_gene, is_sample
 from stratalyst.data.spec import Options
 from stratalyst.data.tables import SUMMARY_ROW, Table, cell_text
 from stratalyst.errors import InputError
@@ -24,7 +24,7 @@ from stratalyst.errors import InputError
 _DESCRIPTIVE = re.compile(
     r"entrez(gene)?(id)?|geneid|(gene)?length|start|end|chr|chromosome|description|label|class|group|target"
     r"|batch|age|sex|patient(id)?|totals?|n?(nofeature|ambiguous|unmapped|multimapping)|toolowaqual"
-    r"|notaligned|alignmentnotunique|altered"
+    r"|notaligned|alignmentnotunique|altered(samples)?|tmb.*|burden|counts?|n?mutat(ed|ions?)(count|samples)?|freq(uency)?"
 )
 
 _SLIPS = 0.001
@@ -171,7 +171,8 @@ def read_matrix(
     asked = {options.label_column, options.groups, *options.keep}
     texts, numeric = _sorted_columns(table, asked, meaning)
     columns = [table.header[i] for i in numeric]
-    if _holds_values(columns) and not isinstance(table, FrameTable):
+    is_a_genes_row = is_gene(table.header[texts[0]]) and all(map(is_number, columns))
+    if (is_a_genes_row or _holds_values(columns)) and not isinstance(table, FrameTable):
         raise InputError(
             f"{table.name} starts with values ({few(table.header, 3)}). Add a row of names above them."
         )
@@ -199,7 +200,16 @@ def read_matrix(
             "are numbers, use one decimal mark throughout, and set `decimal` to it."
         )
     account.note_fault("Unreadable cells of the matrix, taken as missing", faults)
-    account.note("Lines of the matrix that are descriptions, not values", [*by_row.columns, *above])
+    texts_only = [*by_row.columns, *above]
+    lost = [
+        name
+        for name in texts_only
+        if is_sample(name, known) and not _describes(name, asked) and key(name) not in ID_COLUMNS.split()
+    ]
+    account.leave_out(lost, "no readable value in the matrix", is_fault=True)
+    account.note_patients(
+        "Lines of the matrix that are descriptions, not values", [n for n in texts_only if n not in lost]
+    )
     if described.any():
         values, by_row = values[~described], by_row[~described]
     values[np.isinf(values)] = np.nan

@@ -19,9 +19,15 @@ from stratalyst.data.tables import Table
 from stratalyst.data.variants import is_known, is_non_silent, terms_of
 from stratalyst.errors import InputError
 
-_MUTATED = re.compile(r"mut(ant|ation)?(driver|vus|putative.*)?|multihit|complexevent|p?[a-z]\d+([a-z]+\d*)?")
-"""Beside the variant classes: cBioPortal's and maftools' words, and a change of protein such as V600E."""
-_UNMUTATED = re.compile(r"wt|wildtype|noalteration|amp|gain|(hom|deep|shallow)?del|hetloss|up|down|fusion")
+_MUTATED = re.compile(r"mut(ant|ation)?(driver|vus|putative.*)?|multihit|complexevent|sn[vp]|positive")
+"""Beside the variant classes: cBioPortal's and maftools' words."""
+_CHANGE = re.compile(
+    r"(?:^|[ ,;])(?:p\.)?([A-Z*](?:[a-z]{2})?)\d+([A-Z*=](?:[a-z]{2})?\b|[*=]|[A-Z]?(?:_|fs|del|ins|dup|ext))"
+)
+"""A change of protein, such as V600E or E746_A750del: the old residue, and the start of what became of it."""
+_UNMUTATED = re.compile(
+    r"wt|wildtype|negative|noalteration|amp|gain|(hom|deep|shallow)?del|hetloss|up|down|fusion"
+)
 _MOST_IN_A_GENE = 1000
 
 
@@ -35,6 +41,8 @@ def _value(cell: str, mark: str | None = None, empty: float = math.nan) -> float
         return float(TRUTH[cell.lower()])
     if key(cell) in ("ns", "np", "notprofiled", "notsequenced"):
         return math.nan
+    if changes := _CHANGE.findall(cell):
+        return float(any(new not in (old, "=") for old, new in changes))
     terms = [term for term in terms_of(cell) if term]
     if any(is_non_silent(term) or _MUTATED.fullmatch(term) for term in terms):
         return 1.0
@@ -50,7 +58,8 @@ def is_matrix(table: Table) -> bool:
         telling = [cell for cell in counts if re.fullmatch(r"[01]([.,]0+)?", cell) or cell.lower() in TRUTH]
     else:
         telling = list(filter(_tells, counts))
-    n_telling, n_missing = (sum(map(counts.get, cells), 0) for cells in (telling, filter(is_missing, counts)))  # type: ignore[arg-type]
+    n_telling = sum(counts[cell] for cell in telling)
+    n_missing = sum(counts[cell] for cell in counts if is_missing(cell))
     names = len(table.head) * (len(table.header) > 3)  # One more column may name the rows.
     return n_telling > 0 and n_telling + n_missing > 0.6 * (counts.total() - names)
 
@@ -65,13 +74,12 @@ def read_mutation_matrix(
     table: Table, options: Options, known: Collection[str], account: Account
 ) -> pd.DataFrame:
     """Samples by genes, 0 or 1."""
-    if table.numbers_rows() and all(
-        _tells(cell) or is_missing(cell) for row in table.head for cell in row[1:]
-    ):
+    cells = {cell for row in table.head for cell in row[1:]}
+    if table.numbers_rows() and all(_tells(cell) or is_missing(cell) for cell in cells):
         raise InputError(
             f"{table.name} numbers its rows, and has no column of names. Add the genes or samples."
         )
-    cells = {cell.lower() for row in table.head for cell in row[1:]}
+    cells = set(map(str.lower, cells))
     has_words = any(
         _tells(cell) and is_known(key(cell)) for cell in cells - TRUTH.keys() if not is_number(cell)
     )
@@ -81,18 +89,31 @@ def read_mutation_matrix(
     frame = read_matrix(table, options, known, account, value, np.float32).values
     account.count("Genes read", frame.shape[1], f"{table.name}: a matrix")
     values = frame.to_numpy()
-    missing, several = np.isnan(values), values > 1
-    odd = ((values < 0) | (values != values.round()) | (values >= _MOST_IN_A_GENE)) & ~missing
-    if several.mean() > 1 / 3 or too_many(odd.sum(), odd.size, share=0.0001):
-        row, column = np.unravel_index((odd if odd.any() else several).argmax(), odd.shape)
-        raise InputError(
-            f"{table.name}: {frame.index[row]} has {values[row, column]:g} for {frame.columns[column]}, but a "
-            "matrix of mutations holds 0 and 1, or small counts. Is it one of copy number or expression?"
-        )
+    missing = np.isnan(values)
+    odd = ((values != values.round()) | (values >= _MOST_IN_A_GENE)) & ~missing
+    _check_counts(frame, odd, table.name)
     binary = pd.DataFrame(((values > 0) & ~odd).view(np.int8), frame.index, frame.columns, copy=False)
     binary = _without_gaps(binary, missing | odd, table.name, options, account)
     note_dates(frame.columns, account)
     return merge_columns(binary, spellings(frame.columns))
+
+
+def _check_counts(frame: pd.DataFrame, odd: np.ndarray, source: str) -> None:
+    """Counts of mutations are whole and never negative, and no gene has many in most patients."""
+    values = frame.to_numpy()
+    wrong = values < 0
+    if too_many(odd.sum(), odd.size, share=0.0001):
+        wrong |= odd
+    if (values > 1).mean() > 1 / 3:
+        wrong |= values > 1
+    wrong |= (values > 2) & ((values > 2).mean(axis=0) > 0.5) & (len(values) > 2)
+    wrong[:, [is_known(key(name)) and not name.isdigit() and "_" in name for name in frame.columns]] = True
+    if wrong.any():
+        row, column = np.unravel_index(wrong.argmax(), wrong.shape)
+        raise InputError(
+            f"{source}: {frame.index[row]} has {values[row, column]:g} for {frame.columns[column]}, but a matrix of "
+            "mutations holds genes, with 0 and 1 or small counts. Is it a summary, copy number or expression?"
+        )
 
 
 def _without_gaps(

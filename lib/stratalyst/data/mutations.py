@@ -121,10 +121,11 @@ def _choose(
     names: list[str], samples: Samples, clinical: Clinical | None, cases: Mapping[str, str], account: Account
 ) -> dict[str, str]:
     """The patient of each sample that is kept."""
-    names = names + samples.without_calls(names, account)
+    quiet = samples.without_calls(names, account)
+    names, doubtful = names + quiet, set(quiet if samples.sequenced is None else ())
     account.count("Samples read", len(names))
     owners = (clinical.owners_of(names, cases) if clinical and not samples.owners else {}) | samples.owners
-    chosen = one_per_patient(names, owners, samples.kinds, account)
+    chosen = one_per_patient(names, owners, samples.kinds, account, doubtful)
     if not chosen:
         raise InputError(f"Every sample is a normal one, such as {few(names, 3)}. Tumours are needed.")
     return chosen
@@ -141,7 +142,7 @@ def from_calls(
     names = spellings(standard(name) for name in calls["sample"].unique())
     genes = spellings(gene for gene in calls["gene"].unique() if not is_missing(gene))
     check_shape(len(names), len(genes), source)
-    samples.add_stated(_pairs(calls, "sample", "patient"), _pairs(calls, "sample", "panel"))
+    samples.add_stated(*(_pairs(calls, "sample", role) for role in ("patient", "kind", "panel")))
     chosen = _choose(sorted(set(names.values())), samples, clinical, _pairs(calls, "sample", "case"), account)
 
     patients, columns = pd.Index(sorted(chosen.values())), pd.Index(sorted(set(genes.values())))

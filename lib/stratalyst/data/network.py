@@ -24,7 +24,7 @@ from stratalyst.data.tables import Table
 from stratalyst.errors import InputError
 
 _END = re.compile(
-    r"(officialsymbol|preferredname|gene|protein|node|interactor|symbol|source|target|from|to|entrez|participant|v)"
+    r"(officialsymbol|preferredname|gene|protein|node|interactor|symbol|source|target|from|to|entrez|participant|bait|prey|tf|v)"
     r"(gene|symbol|name|id|node|interactor)*[12ab]?"
 )
 _WEIGHT = re.compile(r"-?\d+[.,]\d+")
@@ -63,7 +63,7 @@ def _from_graph(graph: nx.Graph) -> pd.DataFrame:
     check_limit("network genes", len(graph), "The network")
     alone = [(node, node, np.nan) for node in nx.isolates(graph)]
     edges = pd.DataFrame([*graph.edges(data="weight", default=np.nan), *alone], columns=["a", "b", "score"])
-    return edges.astype({"a": str, "b": str, "score": float})
+    return edges.astype({"a": str, "b": str}).assign(score=pd.to_numeric(edges["score"], errors="coerce"))
 
 
 def _from_file(path: Path, options: Options, account: Account) -> pd.DataFrame:
@@ -154,13 +154,16 @@ def _from_edge_list(table: Table, options: Options, account: Account) -> pd.Data
     titled = " " in header[0] + header[1] and not any(" " in cell for cell in columns[0] | columns[1])
     has_header = (
         titled
+        or (header[:2] == ["0", "1"] and not numeric[0])
         or len(ends) >= 2
         or any(
             numbers and not is_number(name) and not is_missing(name)
             for name, numbers in zip(header, numeric, strict=True)
         )
     )
-    places = sorted(ends, key=lambda i: numeric[i])[:2] if len(ends) >= 2 else [0, 1]
+    # Of more than two such columns, symbols are better than ids, and a pair like gene_a and gene_b is best.
+    ends.sort(key=lambda i: (numeric[i], not key(header[i]).endswith(tuple("12ab"))))
+    places = ends[:2] if len(ends) >= 2 else [0, 1]
     if len(ends) < 2 and len(header) > 2 and table.may_number_rows() and header[0] != "1":
         places, has_header = [1, 2], True
     elif len(ends) < 2 and len(header) > 2 and len(columns[1]) < len(columns[2]) and not numeric[2]:

@@ -17,6 +17,14 @@ _WELL_KNOWN = frozenset(
 _GENE_CORNER = re.compile(r"(hugo|entrez|ensembl|gene|probe|feature|symbol|idref|transcript).*")
 
 
+def is_gene(name: str) -> bool:
+    return bool(name.upper() in _WELL_KNOWN or _GENE_LIKE.fullmatch(name))
+
+
+def is_sample(name: str, known: Collection[str]) -> bool:
+    return bool(loose(patient_of(name)) in known or _SAMPLE_LIKE.fullmatch(name))
+
+
 def are_genes(first: Collection[str], second: Collection[str], known: Collection[str]) -> bool | None:
     """Whether ``first`` names the genes and ``second`` the samples, the reverse, or None if they don't show.
 

@@ -26,6 +26,7 @@ _ENDPOINTS = {
 _TIME = "|time|surv(ival)?(time)?|futime|timetoevent|duration"
 _LAST_SEEN = "(time)?(to)?((last)?(followup|contact)|last(knownalive|alive|visit|seen|fu))(time|to)?"
 _DEATH = "(time)?(to)?death(to|time)?"
+_DEATH_DATE = f"{_DEATH}|dod|died|deceased|expired"
 _START = (
     "(initial)?(pathologic)?(diagnosis|dx)|surgery|enrol+ment|randomi[sz]ation|start|entry|baseline|biopsy"
 )
@@ -64,74 +65,106 @@ def _stem(name: str) -> str:
     return stem
 
 
+class _Headings:
+    """A table's columns, by what their names say."""
+
+    def __init__(self, frame: pd.DataFrame, table: Table, endpoint: str) -> None:
+        self.endpoint = _stem(endpoint)
+        names = [name for name in frame if key(name) not in ("", "date")]
+        noted = table.content.attrs.get("endpoint") if isinstance(table, FrameTable) else None
+        if noted and _stem(noted) != self.endpoint:  # Its `time` and `event` are of another endpoint.
+            names = [name for name in names if name not in ("time", "event")]
+        self.is_noted, self.stems = (
+            bool(noted),
+            {name: _stem(re.sub(r" \(\d\)$", "", name)) for name in names},
+        )
+        self.dates = [name for name in names if is_date(frame[name])]
+        self.undated = [name for name in names if name not in self.dates]
+        self.with_unit = [name for name in self.undated if UNIT.search(key(name))]
+        self.plain = [name for name in self.undated if name not in self.with_unit]
+
+    def like(self, pattern: str, among: list[str]) -> list[str]:
+        return [name for name in among if re.fullmatch(pattern, self.stems[name])]
+
+    def overall(self, pattern: str, among: list[str]) -> list[str]:
+        """Names that give no endpoint serve overall survival only."""
+        return self.like(pattern, among) if self.endpoint == "os" else []
+
+
 def outcome_columns(frame: pd.DataFrame, table: Table, options: Options) -> Columns:
-    endpoint = _stem(options.endpoint)
-    stems = {name: _stem(re.sub(r" \(\d\)$", "", name)) for name in frame if key(name) not in ("", "date")}
-    noted = table.content.attrs.get("endpoint") if isinstance(table, FrameTable) else None
-    if noted and _stem(noted) != endpoint:  # Its `time` and `event` are of another endpoint.
-        stems = {name: stem for name, stem in stems.items() if name not in ("time", "event")}
-    dates = [name for name in stems if is_date(frame[name])]
-    with_unit = [name for name in stems if UNIT.search(key(name))]
-    undated = [name for name in stems if name not in dates]
-    plain = [name for name in undated if name not in with_unit]
-
-    def named(pattern: str, among: list[str], overall_only: bool = True) -> list[str]:
-        usable = endpoint == "os" or not overall_only
-        return [name for name in among if usable and re.fullmatch(pattern, stems[name])]
-
-    times = named(f"{endpoint}(time)?|time{endpoint}", undated, False) or named(
-        f"{endpoint}status", with_unit, False
-    )
-    statuses = named(f"{endpoint}(status|event|ind|indicator)|(status|event){endpoint}", plain, False)
-    # A column named just OS is the status in TCGA-CDR, and the time in Xena's older tables.
-    for bare in named(endpoint, plain, False):
-        cells = frame[bare].dropna()
-        if not statuses and (
-            len(times) > 1 or all(len(cell) == 1 or is_event(cell) is not None for cell in cells)
-        ):
-            times.remove(bare)
-            statuses = [bare]
-    # In a frame, `time` and `event` are this library's own outcome. Other columns serve another endpoint only.
-    if (
-        isinstance(table, FrameTable)
-        and {"time", "event"} <= set(stems)
-        and (noted or endpoint == "os" or not times)
-    ):
-        times, statuses = ["time"], ["event"]
-    times, statuses = times or named(_TIME, undated), statuses or named(_STATUS, plain)
-
+    headings = _Headings(frame, table, options.endpoint)
+    times, statuses = _times_and_statuses(frame, table, headings)
     if options.status_column:
-        statuses = [_given(frame, stems, "status", table, options)]
-    timed = [name for name in undated if name not in statuses]
-    seen, deaths = named(_LAST_SEEN, timed), named(_DEATH, timed)
-    if options.start_column or not (times or seen or deaths) or options.time_column in dates:
-        times, seen, deaths = named(_END, dates), named(_LAST_SEEN, dates), named(_DEATH, dates)
-    if options.time_column:  # Naming the last visit, or the day of death, does not hide the other.
-        given = _given(frame, stems, "time", table, options)
-        times = [] if given in seen + deaths else [given]
-        seen, deaths = ([given] if given in own else own for own in (seen, deaths))
-    found = Columns(times, statuses, [], []) if times else Columns([], statuses, seen, deaths[:1])
-
-    for role, present in {"time": times or seen or deaths, "status": statuses or found.deaths}.items():
-        if not present:
-            offered = [
-                e.upper() for e in _ENDPOINTS if e != endpoint and named(f"{e}(time)?", undated, False)
-            ]
-            raise NoOutcomeError(
-                f"{table.name} has no column known to hold the {options.endpoint} {role}. Name it with "
-                f"`{role}_column`{f', or set `endpoint` to one of {few(sorted(offered))}' if offered else ''}. "
-                f"The columns are {few(table.header, 40)}."
-            )
+        statuses = [_given(frame, headings.stems, "status", table, options)]
+    found = _with_visits(frame, Columns(times, statuses, [], []), headings, table, options)
+    has = {"time": found.times or found.last_seen or found.deaths, "status": statuses or found.deaths}
+    for role in (role for role, columns in has.items() if not columns):
+        offered = [
+            e.upper()
+            for e in _ENDPOINTS
+            if e != headings.endpoint and headings.like(f"{e}(time)?", headings.undated)
+        ]
+        others = f", or set `endpoint` to one of {few(sorted(offered))}" if offered else ""
+        raise NoOutcomeError(
+            f"{table.name} has no column known to hold the {options.endpoint} {role}. Name it with "
+            f"`{role}_column`{others}. The columns are {few(table.header, 40)}."
+        )
     if options.start_column:
         found.start = column_named(list(frame), options.start_column, "start_column", table.name)
-    elif set(found.used()) & set(dates):
-        starts = named(_START, dates, False)
-        if len(starts) != 1:
+    elif set(found.used()) & set(headings.dates):
+        if len(starts := headings.like(_START, headings.dates)) != 1:
             raise NoOutcomeError(
-                f"{table.name}: from which of {few(dates, 12)} does time run? Set `start_column`."
+                f"{table.name}: from which of {few(headings.dates, 12)} does time run? Set `start_column`."
             )
         found.start = starts[0]
     return found
+
+
+def _times_and_statuses(
+    frame: pd.DataFrame, table: Table, headings: _Headings
+) -> tuple[list[str], list[str]]:
+    endpoint = headings.endpoint
+    times = headings.like(f"{endpoint}(time)?|time{endpoint}", headings.undated)
+    times = times or headings.like(f"{endpoint}status", headings.with_unit)
+    statuses = headings.like(
+        f"{endpoint}(status|event|ind|indicator)|(status|event){endpoint}", headings.plain
+    )
+    # A column named just OS is the status in TCGA-CDR, and the time in Xena's older tables.
+    for bare in headings.like(endpoint, headings.plain):
+        holds_codes = all(len(cell) == 1 or is_event(cell) is not None for cell in frame[bare].dropna())
+        if not statuses and (len(times) > 1 or holds_codes):
+            times.remove(bare)
+            statuses = [bare]
+    # In a frame, `time` and `event` are this library's own outcome. Other columns serve another endpoint only.
+    is_ours = isinstance(table, FrameTable) and {"time", "event"} <= set(headings.stems)
+    if is_ours and (headings.is_noted or endpoint == "os" or not times):
+        return ["time"], ["event"]
+    return times or headings.overall(_TIME, headings.undated), statuses or headings.overall(
+        _STATUS, headings.plain
+    )
+
+
+def _with_visits(
+    frame: pd.DataFrame, found: Columns, headings: _Headings, table: Table, options: Options
+) -> Columns:
+    """Where no column has everyone's time: the days or dates of death and of the last visit."""
+    times, numbers = found.times, [name for name in headings.undated if name not in found.statuses]
+    seen, deaths = headings.overall(_LAST_SEEN, numbers), headings.overall(_DEATH, numbers)
+    if options.start_column or not (times or seen or deaths) or options.time_column in headings.dates:
+        times, seen, deaths = (
+            headings.overall(names, headings.dates) for names in (_END, _LAST_SEEN, _DEATH_DATE)
+        )
+        if times and (seen or deaths) and not options.time_column:
+            raise NoOutcomeError(
+                f"{table.name}: does time run to {times[0]!r} or to {[*seen, *deaths][0]!r}? Set `time_column`."
+            )
+    if options.time_column:  # Naming the last visit, or the day of death, does not hide the other.
+        given = _given(frame, headings.stems, "time", table, options)
+        times = [] if given in seen + deaths else [given]
+        seen, deaths = ([given] if given in own else own for own in (seen, deaths))
+    if not (times or seen) and deaths and found.statuses and frame[deaths[0]].notna().mean() > 0.9:
+        times = deaths[:1]  # "Time to death" may be everyone's time, censored or not.
+    return Columns(times, found.statuses, [], []) if times else Columns([], found.statuses, seen, deaths[:1])
 
 
 def _given(frame: pd.DataFrame, stems: dict[str, str], role: str, table: Table, options: Options) -> str:

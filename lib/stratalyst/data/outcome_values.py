@@ -35,7 +35,7 @@ _ALIVE = re.compile(
 
 
 def is_date(column: pd.Series) -> bool:
-    cells = column.dropna()[:20]
+    cells = column.dropna()[:20].astype(str)
     return bool(
         re.search("^date|date$", key(str(column.name))) or cells.str.fullmatch(_DATE).sum() > len(cells) / 2
     )
@@ -72,6 +72,10 @@ def days(column: pd.Series, table: Table, options: Options) -> tuple[pd.Series, 
 def check_plausible(times: pd.Series, is_stated: bool, where: str) -> None:
     """Stop if a study would have lasted under a year, or over forty. A handful of patients may span less."""
     shortest = 365 if times.count() >= 10 else 10 if is_stated else 250
+    if times.count() > 2 and times.dropna().between(1950, 2050).all():
+        raise InputError(
+            f"{where}: these look like calendar years. Give whole dates, or times in days or months."
+        )
     if times.max() < shortest or times.quantile(0.9) > 40 * DAYS["years"]:
         raise InputError(
             f"{where}: the longest time would be {times.max():,.1f} days, which is not plausible for a study of "
@@ -92,20 +96,21 @@ def days_since(dates: pd.DataFrame, start: str, table: Table, options: Options) 
             f"{table.name}: the dates do not show whether the day or the month comes first, as in "
             f"{cells[doubtful[0]]!r}. Set `date_order` to day_first or month_first."
         )
+    could_start_with_year = cells.str.fullmatch(r"\d\d-[01]\d-[0-3]\d").all() and len(cells) > 0
+    if could_start_with_year and not options.date_order:
+        raise InputError(
+            f"{table.name}: in {cells[0]!r} the year may come first or last. If it is last, set `date_order` to "
+            "day_first or month_first. Otherwise write it in full."
+        )
     month = parts[1 if order == "day_first" else 0]
     plain = cells.str.replace(_DAY_AND_MONTH, r"\2/\1/" if order == "day_first" else r"\1/\2/", regex=True)
-    is_whole = (plain.str.fullmatch(_DATE) | plain.str.fullmatch(r"\d{8}")) & ~cells.index.isin(
-        month.index[month > 12]
-    )
+    is_whole = plain.str.fullmatch(_DATE) | plain.str.fullmatch(r"\d{8}")
+    is_whole[month.index[month > 12]] = False
     moments = pd.to_datetime(plain.where(is_whole), format="mixed", errors="coerce", utc=True)
     numbers = (moments.dt.normalize() - pd.Timestamp(0, tz="UTC")).dt.days
-    meanings, remedy = (
-        dict(zip(cells, numbers, strict=True)),
-        "Write each as in 2021-12-31, or check `date_order`.",
-    )
-    read = pd.DataFrame(
-        {name: _read(dates[name], meanings, table, "cannot be a date", remedy) for name in dates}
-    )
+    meanings = dict(zip(cells, numbers, strict=True))
+    remedy = "Write each as in 2021-12-31, or check `date_order`."
+    read = dates.apply(lambda column: _read(column, meanings, table, "cannot be a date", remedy))
     since = read.sub(read[start], axis=0)
     return since.mask(since > _LIFETIME)
 
@@ -114,10 +119,10 @@ def is_event(cell: str, is_overall: bool = True) -> bool | None:
     """None if the cell does not say. Whether a death of another cause is an event depends on the endpoint."""
     coded = re.fullmatch(r"([01])(?:[.,]0*|\s*:\s*(\D.*))?", cell)
     word = key(coded[2] or "" if coded else cell)
+    if coded and not (is_overall and word in _EVENTS):
+        return coded[1] == "1"
     if word in _EVENTS:
         return _EVENTS[word]
-    if coded:
-        return coded[1] == "1"
     if is_overall and (_DEAD.fullmatch(word) or _ALIVE.fullmatch(word)):
         return bool(_DEAD.fullmatch(word))
     return True if _RELAPSED.fullmatch(word) else None

@@ -37,9 +37,12 @@ class Samples:
             if words[:1] == ["#sequenced_samples:"]:
                 self.sequenced = list(dict.fromkeys([*(self.sequenced or []), *words[1:]]))
 
-    def add_stated(self, owners: Mapping[str, str], panels: Mapping[str, str]) -> None:
+    def add_stated(
+        self, owners: Mapping[str, str], kinds: Mapping[str, str], panels: Mapping[str, str]
+    ) -> None:
         """What the calls themselves say of each sample. The study's own tables prevail."""
         self.owners = {folded(s): who for s, who in owners.items() if folded(s) != folded(who)} | self.owners
+        self.kinds = {folded(sample): kind for sample, kind in kinds.items()} | self.kinds
         self.panels = {folded(sample): panel for sample, panel in panels.items()} | self.panels
 
     def ignore(self, left_out: Collection[str]) -> None:

@@ -21,9 +21,12 @@ def on_one_scale(values: pd.DataFrame, holds: str, spec: DataSpec, account: Acco
     if transform == "none" or (spec.cohort and not transform):
         return values
     some = values.to_numpy()[:, :: 1 + values.shape[1] // 4000]
-    if transform in (None, "log_cpm") and _are_logged_counts(some):
-        account.count("Genes whose values are log2(count + 1), taken back to counts", values.shape[1])
-        values, transform = np.maximum(2**values - 1, 0), "log_cpm"
+    base = next((base for base in (2, np.e, 10) if _are_logged_counts(some * np.log2(base))), None)
+    if base and transform in (None, "log_cpm"):
+        account.count(
+            "Genes whose values are log(count + 1), taken back to counts", values.shape[1], f"base {base:.3g}"
+        )
+        values, transform = np.maximum(base**values - 1, 0), "log_cpm"
     transform = transform or _called_for(values, some, holds)
     if transform == "none":
         return values
@@ -74,7 +77,7 @@ def _called_for(values: pd.DataFrame, some: np.ndarray, holds: str) -> str:
     if holds != "intensities":
         raise InputError(
             f"The expression values reach {positive.max():,.0f}, so they are not on a log scale, and a few high ones "
-            f"would decide the result. Set `transform: log2`. {_OVERRIDE}"
+            f"would decide the result. Set `transform: log2`, or log_cpm if the samples differ in depth. {_OVERRIDE}"
         )
     return "log2"
 
@@ -83,7 +86,7 @@ def _are_logged_counts(some: np.ndarray) -> bool:
     """Whether 2^x − 1 is whole, as in Xena's counts. Rounding blurs all but the lowest values."""
     if not (np.nanmin(some) >= 0 and np.nanmax(some) < 40):
         return False
-    fractional = np.sort(some[some % 1 > 0])
+    fractional = np.sort(some[np.abs(some - some.round()) > 1e-3])
     counts = 2 ** fractional[: max(30, len(fractional) // 20)] - 1
     is_whole = (np.abs(counts - counts.round()) < 0.06) & (counts > 1)
     return len(counts) >= 12 and len(np.unique(fractional)) >= 8 and is_whole.mean() > 0.7

@@ -33,6 +33,7 @@ from stratalyst.errors import InputError
 _ID_KINDS = (PATIENT_COLUMNS, SAMPLE_COLUMNS, "caseid case", "id")
 _CODE = r"(?=.*\d)(?=.*[^\W\d])\S+"
 """One word with both letters and digits."""
+_FIXED = re.compile(r"sex|gender|dob|dateofbirth|site|cent(er|re)|hospital|institution|cohort|study(id)?")
 _NEVER_IDS = re.compile(
     r"age.*|.*(age|stage|grade|sex|gender|time|days|months|years|status|score|size|weight)"
 )
@@ -73,7 +74,7 @@ def with_outcome(table: pd.DataFrame) -> pd.DataFrame:
 
 def check_losses(table: pd.DataFrame, source: str) -> None:
     """Stop if having a usable outcome depends on what the outcome is. Those who are left would mislead."""
-    has_time = table["time"].notna()
+    has_time = table["time"] > 0
     sides = {"who had the event": table["event"] == 1, "who are alive or censored": table["event"] == 0}
     kept = {name: has_time[side].mean() if side.any() else 1.0 for name, side in sides.items()}
     for name, side in sides.items():
@@ -134,7 +135,10 @@ def read_clinical(
         "Patients in the clinical table", patients.nunique(), f"{table.name}: ids from {ids}; {detail}"
     )
 
-    outcome = _outcome_of_patients(rows.loc[patients.index], patients, f"{table.name} ({detail})", account)
+    fixed = frame.loc[patients.index, [name for name in frame if _FIXED.fullmatch(key(name))]]
+    outcome = _outcome_of_patients(
+        rows.loc[patients.index], fixed, patients, f"{table.name} ({detail})", account
+    )
     others = frame.drop(columns=[ids, *(name for name in columns.used() if key(name) in ("time", "event"))])
     others = others.rename(columns={"time": "time in the file", "event": "event in the file"})
     others = one_row_each(others.loc[patients.index].set_axis(list(patients)), [], table.name)
@@ -204,28 +208,39 @@ def _outcome_of_rows(
         statuses = {name: events(frame[name], table, options) for name in columns.statuses}
         event = _agreed(pd.DataFrame({name: own for name, (own, _) in statuses.items()}), table, "status")
         codes = statuses[columns.statuses[0]][1]
-    if (
-        columns.deaths
-    ):  # A day of death decides. Without one, a dead patient's last visit is not the time of death.
-        died = read[columns.deaths[0]]
-        is_doubtful = frame[columns.deaths[0]].notna() & died.isna()
-        is_alive = (event == 0) & bool(columns.statuses)
-        died = died.mask(is_alive & (died == 0))  # Some tables write 0 for no death.
-        if too_many((is_alive & died.notna()).sum(), is_alive.sum() + 1, share=0.25):
-            raise InputError(
-                f"{table.name}: many patients have a value under {columns.deaths[0]!r}, yet {codes}. Check "
-                "`event_values`, or give the table one column of times and name it with `time_column`."
-            )
-        time, event = died.fillna(time.mask((event == 1) | is_doubtful)), event.mask(died.notna(), 1.0)
+    if columns.deaths:
+        time, event = _with_deaths(frame, read[columns.deaths[0]], time, event, columns, table, options)
     has_slip = (frame[timed].notna() & read[timed].isna()).any(axis=1) & time.isna()
     has_slip |= frame[columns.statuses[:1]].notna().any(axis=1) & event.isna()
     said = ", else ".join(f"{name} {unit}" for name, unit in units.items())
     is_ours = isinstance(table, FrameTable) and "endpoint" in table.content.attrs and timed == ["time"]
     if not (options.time_unit or columns.start or is_ours):
         check_plausible(time[time >= 0], "taken as days" not in units.values(), f"{table.name}, {said}")
-    return pd.DataFrame(
-        {"time": time, "event": event, "unreadable": has_slip}
-    ), f"{options.endpoint} from {said}; {codes}"
+    rows = pd.DataFrame({"time": time, "event": event, "unreadable": has_slip})
+    return rows, f"{options.endpoint} from {said}; {codes}"
+
+
+def _with_deaths(
+    frame: pd.DataFrame,
+    died: pd.Series,
+    seen: pd.Series,
+    event: pd.Series,
+    columns: Columns,
+    table: Table,
+    options: Options,
+) -> tuple[pd.Series, pd.Series]:
+    """A day of death decides. Without one, the last visit is no time of death, unless the user names it as the time."""
+    is_unreadable = frame[died.name].notna() & died.isna()
+    is_alive = (event == 0) & bool(columns.statuses)
+    died = died.mask(is_alive & (died == 0))  # Some tables write 0 for no death.
+    if too_many((is_alive & died.notna()).sum(), is_alive.sum() + 1, share=0.25):
+        raise InputError(
+            f"{table.name}: many patients have a value under {died.name!r}, yet {columns.statuses[0]!r} says that they "
+            "are alive. Check `event_values`, or give the table one column of times and name it with `time_column`."
+        )
+    if key(options.time_column or "") not in map(key, columns.last_seen):
+        seen = seen.mask((event == 1) | is_unreadable)
+    return died.fillna(seen), event.mask(died.notna(), 1.0)
 
 
 def _agreed(readings: pd.DataFrame, table: Table, role: str) -> pd.Series:
@@ -241,9 +256,12 @@ def _agreed(readings: pd.DataFrame, table: Table, role: str) -> pd.Series:
 
 
 def _outcome_of_patients(
-    rows: pd.DataFrame, patients: pd.Series, source: str, account: Account
+    rows: pd.DataFrame, fixed: pd.DataFrame, patients: pd.Series, source: str, account: Account
 ) -> pd.DataFrame:
-    """A patient's rows may be visits: the outcome is the event if there was one, and else the last visit."""
+    """A patient's rows may be visits: the outcome is the event if there was one, and else the last visit.
+
+    ``fixed`` holds the columns that cannot change between one patient's visits.
+    """
 
     def by_patient(values: pd.Series) -> Any:
         return values.groupby(patients, sort=False)
@@ -251,10 +269,15 @@ def _outcome_of_patients(
     event, ended = by_patient(rows["event"]).max(), by_patient(rows["time"].where(rows["event"] == 1))
     time = ended.max().where(event == 1, by_patient(rows["time"]).max())
     conflicts = by_patient(rows["time"].where(rows["event"].notna())).max() > ended.min()
+    # Two centres may both have a patient 1, whose rows are then no visits.
+    are_apart = (
+        fixed.groupby(patients, sort=False).nunique().gt(1).any(axis=1).reindex(time.index, fill_value=False)
+    )
+    conflicts |= are_apart & (by_patient(rows["time"]).nunique() > 1)
     if too_many(conflicts.sum(), len(time), share=0.05):
         raise InputError(
-            f"{source} has conflicting duplicates: {few(time.index[conflicts])} have an event, and then a later "
-            "row. Keep one row for each, or name another `patient_column`."
+            f"{source} has conflicting duplicates: {few(time.index[conflicts])} have a row after their event, or "
+            "rows of different people. Keep one row for each, or name another `patient_column`."
         )
     faults = {
         "an unreadable time or status": by_patient(rows["unreadable"]).any(),

@@ -200,7 +200,10 @@ class Table:
             else:
                 try:  # A quoted cell may run on over further lines, except in a comment.
                     whole = chain([line.rstrip(" ")], (f" {more}" for more in lines))
-                    yield as_line(_split(whole, separator, strict=not line.startswith(_NOTE)))
+                    cells = _split(whole, separator, strict=not line.startswith(_NOTE))
+                    if separator == "\t" and any(cell.count("\t") > 2 for cell in cells):
+                        raise csv.Error("The cell has swallowed other rows.")
+                    yield as_line(cells)
                 except csv.Error as error:
                     raise InputError(
                         f"{self.name}: a quotation mark is out of place in {line[:80]!r}."

@@ -17,17 +17,20 @@ _NON_SILENT = re.compile(
     r"|splic(e|ing)(site(snp|del|ins|mutation)?|(acceptor|donor)(variant)?)?|translationstartsite"
     r"|st(op|art)(gain|gained|lost|loss)|(disruptive|conservative)inframe.+|proteinalteringvariant"
     r"|transcriptablation|initiatorcodonvariant|exonlossvariant|(start|stop)codon(snp|del|ins)"
+    r"|substitution(missense|nonsense)|(deletion|insertion|complex)(frameshift|inframe)"
     r"|denovostart.+|1|yes|true|mutated"
 )
 _SILENT = re.compile(
-    r"silent(mutation)?|synonymous(variant|snv)?|intron(ic|variant)?|igr|(linc)?rna|targetedregion"
+    r"silent(mutation)?|substitutioncodingsilent|synonymous(variant|snv)?|intron(ic|variant)?|igr|(linc)?rna|targetedregion"
     r"|[35](prime)?(utr|flank).*|utr[35]|intergenic.*|(up|down)stream.*|noncoding.+|ncrna.*|promoter"
     r"|splice(region|donor5thbase|donorregion|polypyrimidinetract)(variant)?|st(op|art)retainedvariant"
     r"|(codingsequence|codingtranscript|maturemirna|nmdtranscript|incompleteterminalcodon)variant"
     r"|(regulatoryregion|tfbindingsite|intragenic)variant|0|no|false"
 )
-_NOT_SOMATIC = re.compile(r"germline.*|loh|wildtype|wt|posttranscriptional.*|uncalled|0|no|false")
-_REFUTED = re.compile(r"invalid|wildtype|redacted")
+_NOT_SOMATIC = re.compile(r".*germline.*|loh|wildtype|posttranscriptional.*|uncalled")
+_ABSENT = re.compile(r"0+|no|false|wt|negative|absent|unmutated|not(detected|mutated|tested)")
+"""A table with a row for every sample and gene says so where there is no mutation."""
+_REFUTED = re.compile(r"invalid|wildtype|redacted|failed")
 _PASSED = re.compile(r"pass(ed)?|keep|ok|wga|nativewgamix|nonpreferredpair")
 """Any other word under FILTER names a test that the call failed. MC3's last three only describe the sample."""
 NO_CLASS = "mutated"
@@ -45,6 +48,10 @@ def is_known(term: str) -> bool:
     return is_non_silent(term) or bool(_SILENT.fullmatch(term))
 
 
+def says_origin(status: str) -> bool:
+    return bool(_NOT_SOMATIC.fullmatch(key(status)))
+
+
 def _tally(column: pd.Series) -> str:
     counts = column.value_counts()
     return few([f"{name or '(empty)'} ({n:,})" for name, n in counts[counts > 0].items()], 12)
@@ -60,6 +67,9 @@ def counted(
     """For each call, whether it is a mutation. A row with neither gene nor class only names a sequenced sample."""
     classes = calls["class"]
     is_call = has_gene | ~_where(classes, lambda name: is_missing(name) or name == NO_CLASS)
+    if (absent := _where(calls["status"], lambda status: _ABSENT.fullmatch(key(status)))).any():
+        account.count("Rows that report no mutation", absent.sum(), _tally(calls["status"][absent]))
+        is_call &= ~absent
     sound = is_call.copy()
     wanted = _of_wanted_class(classes, options.variant_classes, source)
     for what, (role, failed, remedy) in _failures(calls, options).items():
@@ -118,7 +128,7 @@ def _failures(calls: pd.DataFrame, options: Options) -> dict[str, tuple[str, np.
     says_somatic = "somatic" in map(key, calls["status"].cat.categories)
 
     def is_inherited(status: str) -> object:
-        return _NOT_SOMATIC.fullmatch(key(status)) or (says_somatic and key(status) == "none")
+        return says_origin(status) or (says_somatic and key(status) == "none")
 
     def has_failed(filters: str) -> bool:
         failed = [term for term in terms_of(filters) if term not in allowed and not _PASSED.fullmatch(term)]

@@ -77,7 +77,9 @@ def model_terms(table: pd.DataFrame) -> pd.DataFrame:
             terms[name] = values.astype(float)
         elif len(values):
             reference = values.mode()[0]
-            for level in sorted(set(values) - {reference}, key=lambda level: (len(level), level)):
+            for level in sorted(
+                set(values) - {reference}, key=lambda level: (len(level) * level.isdigit(), level)
+            ):
                 terms[f"{name} {level} vs {reference}"] = (values == level).astype(float)
     return terms.loc[:, terms.nunique() > 1]
 

@@ -141,7 +141,7 @@ def intervals(
     ax.axvline(null, color=GREY, linestyle="--", linewidth=0.8)
     ax.hlines(places, ends["low"], ends["high"], "black")
     ax.plot(table[value].clip(0.01, 100) if log else table[value], places, "s", color="black")
-    ax.set_yticks(places, [shorten(name, 36) for name in table.iloc[:, 0]])
+    ax.set_yticks(places, [shorten(name, 40) for name in table.iloc[:, 0]])
     ax.set(ylim=(len(table) - 0.5, -0.5), xlabel=label, title=title)
     if log:
         ax.set_xscale("log")
