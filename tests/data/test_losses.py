@@ -240,6 +240,15 @@ def test_a_list_overrules_the_calls_and_may_use_old_symbols(load, lists):
     assert sorted(cohort.mutations) == ["EGFR", "KMT2D", "TP53"]
 
 
+def test_a_model_reads_its_own_patients_back_under_old_symbols(load, tmp_path):
+    calls = on_panels({"big": 20, "usual": 10}).replace("KMT2D", "ALR").drop(index=[1, 5, 9, 13, 17, 21])
+    cohort = load(mutations=calls, survival=clinical(*ROWS))
+    st.save_model(st.GuidedClustering(cohort.network, 2).fit(cohort.mutations), tmp_path / "model")
+    model = st.load_model(tmp_path / "model")
+    again = model.on_panel(model.read_patients(mutations=calls).mutations)
+    assert sorted(again) == sorted(cohort.mutations) == ["KMT2D", "KRAS", "TP53"]
+
+
 def test_panels_that_share_too_little_stop_the_run(load):
     calls = on_panels({"big": 15, "usual": 15})
     apart = calls[(calls["Gene Panel"] == "big") == (calls["gene"] == "EGFR")]

@@ -12,9 +12,10 @@ from stratalyst.data.cohort import Account, MutationCohort
 from stratalyst.data.genes import GeneMatcher, gene_list, merge_columns
 from stratalyst.data.ids import check_overlap, folded, paired
 from stratalyst.data.mutations import Profiles, note_reading
+from stratalyst.data.outcome_rows import check_losses
 from stratalyst.data.panels import on_shared_genes
 from stratalyst.data.spec import DataSpec
-from stratalyst.data.survival import check_losses, with_outcome
+from stratalyst.data.survival import with_outcome
 from stratalyst.errors import InputError
 
 
@@ -115,11 +116,12 @@ def match_genes(
         targets = network = nx.relabel_nodes(network, labels)
         found = {name: labels[node] for name, node in found.items()}
     mutations = merge_columns(mutations, found)
-    panel = shared and sorted({*shared, *(found.get(gene, gene) for gene in shared)})
+    unrecorded = GeneMatcher(aliases, cohort.entrez, Account())
+    renamed = unrecorded.match(shared or [], targets) | found
+    panel = shared and sorted({renamed.get(gene, gene) for gene in shared})
     if spec.genes is not None:
         wanted = gene_list(spec.genes)
         mutations = mutations.loc[:, mutations.columns.isin(matcher.listed(wanted, mutations.columns))]
-        unrecorded = GeneMatcher(aliases, cohort.entrez, Account())
         listed = unrecorded.listed(wanted, [*targets, *mutations.columns])
         panel = sorted(listed.intersection(panel or listed))
 

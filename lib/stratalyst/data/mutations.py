@@ -104,7 +104,7 @@ def read_profiles(
     samples.ignore({name for name, _ in account.left_out})
     chosen = _choose(list(matrix.index), samples, clinical, {}, account)
     matrix = matrix.reindex(list(chosen), fill_value=0).rename(index=chosen)
-    panels = find_panels(samples.panels_of(chosen, clinical), matrix, options, account)
+    panels = find_panels(samples.panels_of(chosen, clinical), matrix, options)
     return Profiles(matrix, {}, samples.by_patient(chosen), panels)
 
 
@@ -169,7 +169,5 @@ def from_calls(
         genes[g]: n.removesuffix(".0") for g, n in _pairs(calls, "gene", "entrez").items() if g in genes
     }
     stated = samples.panels_of(chosen, clinical)
-    panels = (
-        None if stated is None else find_panels(stated, matrix(np.ones(len(calls), bool)), options, account)
-    )
+    panels = None if stated is None else find_panels(stated, matrix(np.ones(len(calls), bool)), options)
     return Profiles(mutations, entrez, samples.by_patient(chosen), panels)

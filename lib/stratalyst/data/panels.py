@@ -32,9 +32,7 @@ class Panels:
     """The panels whose genes come from a list, and not from their calls."""
 
 
-def find_panels(
-    of_patient: pd.Series | None, called: pd.DataFrame, options: Options, account: Account
-) -> Panels | None:
+def find_panels(of_patient: pd.Series | None, called: pd.DataFrame, options: Options) -> Panels | None:
     """``called`` is patients by genes, with silent calls too. Without a list, those show what a panel covers."""
     if isinstance(options.panels, str) and options.panels.lower() == "none":
         return None

@@ -129,7 +129,7 @@ def _msk_met(account: Account) -> tuple[MutationCohort, Panels | None]:
         calls.assign(mutated=np.int8(1)).set_index(["sample", "gene"])["mutated"].unstack(fill_value=0)
     )
     mutations = mutations.reindex(called, fill_value=0).rename_axis(columns=None)
-    panels = find_panels(patients["GENE_PANEL"].reindex(called), mutations, Options(), account)
+    panels = find_panels(patients["GENE_PANEL"].reindex(called), mutations, Options())
 
     table = typed(patients.drop(called.difference(followed), errors="ignore").replace("", None))
     table.insert(0, "event", table.pop("OS_STATUS"))
