@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -175,6 +176,14 @@ def test_a_sample_of_nothing_but_text_is_left_out_and_not_named_in_the_report(lo
     matrix = "gene,S1,S2,S3,S4,S5\nTP53,1.5,2.5,3.5,4.5,failed\nKRAS,4.5,3.5,2.5,1.5,failed\n"
     account = load(expression=matrix, labels="S1,a\nS2,a\nS3,b\nS4,b\nS5,b\n").account
     assert [name for name, _ in account.left_out] == ["S5"] and "S5" not in account.to_frame().to_string()
+
+
+def test_logged_values_with_a_floor_are_not_taken_for_counts():
+    rng, samples = np.random.default_rng(0), [f"S{n}" for n in range(8)]
+    levels = rng.choice([1, 4, 9], 500, p=[0.5, 0.1, 0.4])
+    values = pd.DataFrame(rng.normal(levels, 0.5, (8, 500)).clip(np.log2(5)), samples).add_prefix("G")
+    read = st.load_cohort(expression=values, labels=pd.Series(list("aaaabbbb"), samples)).expression
+    assert read.equals(values[read.columns])
 
 
 def test_the_classes_are_no_gene():

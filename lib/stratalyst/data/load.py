@@ -50,9 +50,9 @@ def load_cohort(name: str | None = None, **data: Any) -> Any:
 
 def load_data(spec: DataSpec) -> MutationCohort | ExpressionCohort:
     """Read, subset and match a cohort. Its ``account`` says what was left out, and why."""
-    return (
-        _recorded(spec, _load_expression) if spec.kind == "expression" else _recorded(spec, _load_mutations)
-    )
+    if spec.kind == "expression":
+        return _recorded(spec, _load_expression)
+    return _recorded(spec, _load_mutations)
 
 
 def load_new_patients(spec: DataSpec, genes: Collection[str]) -> MutationCohort:

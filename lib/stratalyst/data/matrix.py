@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from stratalyst.data.cells import clean, decimal_mark, few, is_missing, is_number, key, to_number, too_many
 from stratalyst.data.cohort import Account
-from stratalyst.data.ids import ID_COLUMNS, folded, standard
+from stratalyst.data.ids import folded, standard
 from stratalyst.data.in_memory import FrameTable
 from stratalyst.data.limits import LIMITS, check_shape
 from stratalyst.data.orientation import genes_in_rows, is_gene, is_sample
@@ -24,7 +24,8 @@ from stratalyst.errors import InputError
 _DESCRIPTIVE = re.compile(
     r"entrez(gene)?(id)?|geneid|(gene)?length|start|end|chr|chromosome|description|label|class|group|target"
     r"|batch|age|sex|patient(id)?|totals?|n?(nofeature|ambiguous|unmapped|multimapping)|toolowaqual"
-    r"|notaligned|alignmentnotunique|altered(samples)?|tmb.*|burden|counts?|n?mutat(ed|ions?)(count|samples)?|freq(uency)?"
+    r"|notaligned|alignmentnotunique|altered(samples)?|tmb(score|nonsynonymous)?|burden|counts?"
+    r"|n?mutat(ed|ions?)(count|samples)?|freq(uency)?"
 )
 
 _SLIPS = 0.001
@@ -86,9 +87,8 @@ def _sorted_columns(
     texts = [i for i, cells in enumerate(lines) if _is_text(cells, meaning if i else to_number)]
     named_by = _names_column(table, lines, texts)
     others = set(range(0 if _holds_values(lines[0]) else 1, len(lines))) - {named_by}
-    side = {i for i in others if 0 < i <= n_side or _describes(table.header[i], asked)} | (
-        others & set(texts)
-    )
+    side = {i for i in others if 0 < i <= n_side or _describes(table.header[i], asked)}
+    side |= others.intersection(texts)
     if side == others:
         raise InputError(f"{table.name} holds no matrix of numbers. Its columns are {few(table.header, 12)}.")
     return [named_by, *sorted(side)], sorted(others - side)
@@ -117,9 +117,8 @@ def _numbers(cells: pa.Array, mark: str | None, meaning: Meaning) -> tuple[np.nd
         except ValueError:
             unreadable[place] = True
     codes = distinct.indices.to_numpy()
-    return values[codes], {
-        place: clean(cells[place].as_py()) for place in np.flatnonzero(unreadable[codes]).tolist()
-    }
+    places = np.flatnonzero(unreadable[codes]).tolist()
+    return values[codes], {place: clean(cells[place].as_py()) for place in places}
 
 
 def _read_rows(
@@ -137,9 +136,8 @@ def _read_rows(
     def convert(first: int, own: pa.Array, cells: pa.Array) -> tuple[list[str], dict[tuple[int, int], str]]:
         numbers, faults = _numbers(cells, mark, meaning)
         values[first : first + len(own) // len(texts)] = numbers.reshape(-1, len(numeric))
-        return own.to_pylist(), {
-            divmod(first * len(numeric) + at, len(numeric)): cell for at, cell in faults.items()
-        }
+        start = first * len(numeric)
+        return own.to_pylist(), {divmod(start + at, len(numeric)): cell for at, cell in faults.items()}
 
     words: list[str] = []
     unreadable: dict[tuple[int, int], str] = {}
@@ -150,11 +148,8 @@ def _read_rows(
             raise InputError(
                 f"{table.name} holds text where numbers belong, such as {few(unreadable.values())}."
             )
-    return (
-        pd.DataFrame(np.array(words, object).reshape(-1, len(texts))),
-        values[: len(words) // len(texts)],
-        unreadable,
-    )
+    by_row = pd.DataFrame(np.array(words, object).reshape(-1, len(texts)))
+    return by_row, values[: len(by_row)], unreadable
 
 
 def read_matrix(
@@ -194,22 +189,12 @@ def read_matrix(
     faults = [
         f"{cell!r} in row {names[row]!r}, column {columns[i]!r}" for (row, i), cell in unreadable.items()
     ]
-    if too_many(len(faults), values.size, _SLIPS):
-        raise InputError(
-            f"{table.name} has cells that cannot be read: {few(faults, 3)}. Correct them, or write NA. If they "
-            "are numbers, use one decimal mark throughout, and set `decimal` to it."
-        )
-    account.note_fault("Unreadable cells of the matrix, taken as missing", faults)
-    texts_only = [*by_row.columns, *above]
-    lost = [
-        name
-        for name in texts_only
-        if is_sample(name, known) and not _describes(name, asked) and key(name) not in ID_COLUMNS.split()
-    ]
+    _count_faults(faults, values.size, table.name, account)
+    set_aside = [*by_row.columns, *above]
+    lost = [name for name in set_aside if is_sample(name, known) and not _describes(name, asked)]
     account.leave_out(lost, "no readable value in the matrix", is_fault=True)
-    account.note_patients(
-        "Lines of the matrix that are descriptions, not values", [n for n in texts_only if n not in lost]
-    )
+    descriptions = [name for name in set_aside if name not in lost]
+    account.note_patients("Lines of the matrix that are descriptions, not values", descriptions)
     if described.any():
         values, by_row = values[~described], by_row[~described]
     values[np.isinf(values)] = np.nan
@@ -218,11 +203,19 @@ def read_matrix(
     return _without_repeats(_turned(matrix, table, options, known), table.name, account)
 
 
+def _count_faults(faults: list[str], n_cells: int, source: str, account: Account) -> None:
+    if too_many(len(faults), n_cells, _SLIPS):
+        raise InputError(
+            f"{source} has cells that cannot be read: {few(faults, 3)}. Correct them, or write NA. If they are "
+            "numbers, use one decimal mark throughout, and set `decimal` to it."
+        )
+    account.note_fault("Unreadable cells of the matrix, taken as missing", faults)
+
+
 def _turned(matrix: Matrix, table: Table, options: Options, known: Collection[str]) -> Matrix:
     rows, columns = list(matrix.values.index), list(matrix.values.columns)
-    if options.orientation == "genes_in_rows" or (
-        not options.orientation and genes_in_rows(table, rows, columns, known)
-    ):
+    stated = options.orientation
+    if stated == "genes_in_rows" if stated else genes_in_rows(table, rows, columns, known):
         matrix = Matrix(matrix.values.T, matrix.gene_info, matrix.sample_info)
     elif table.numbers_rows() and all(map(str.isdigit, rows)):
         raise InputError(

@@ -22,7 +22,8 @@ def is_gene(name: str) -> bool:
 
 
 def is_sample(name: str, known: Collection[str]) -> bool:
-    return bool(loose(patient_of(name)) in known or _SAMPLE_LIKE.fullmatch(name))
+    is_known = loose(patient_of(name)) in known and key(name) not in ID_COLUMNS.split()
+    return bool(is_known or _SAMPLE_LIKE.fullmatch(name))
 
 
 def are_genes(first: Collection[str], second: Collection[str], known: Collection[str]) -> bool | None:

@@ -54,9 +54,8 @@ def on_one_scale(values: pd.DataFrame, holds: str, spec: DataSpec, account: Acco
 def _called_for(values: pd.DataFrame, some: np.ndarray, holds: str) -> str:
     """The transform that the format implies, or "none". ``some`` is a sample of the genes."""
     positive, has_negatives = some[some > 0], bool((some < 0).any())
-    are_whole = (
-        len(positive) > 0 and not has_negatives and (positive % 1 == 0).mean() > 0.5
-    )  # As RSEM's mostly are.
+    # RSEM's and Salmon's estimated counts are whole for most genes only.
+    are_whole = not has_negatives and np.sum(positive % 1 == 0) > len(positive) / 2
     if are_whole and holds == "counts":
         return "log_cpm"
     if are_whole and positive.max() > 20:
@@ -87,9 +86,13 @@ def _are_logged_counts(some: np.ndarray) -> bool:
     if not (np.nanmin(some) >= 0 and np.nanmax(some) < 40):
         return False
     fractional = np.sort(some[np.abs(some - some.round()) > 1e-3])
-    counts = 2 ** fractional[: max(30, len(fractional) // 20)] - 1
-    is_whole = (np.abs(counts - counts.round()) < 0.06) & (counts > 1)
-    return len(counts) >= 12 and len(np.unique(fractional)) >= 8 and is_whole.mean() > 0.7
+    counts = 2 ** fractional[: max(30, np.sum(fractional < 5))] - 1
+    nearest = pd.Series(counts.round())
+    telling = ~nearest.isin(
+        nearest.mode()[:1]
+    ).to_numpy()  # An array's floor is one value, and may seem whole.
+    is_whole = (np.abs(counts - nearest) < 0.06) & (counts > 1)
+    return nearest[is_whole].nunique() >= 6 and is_whole[telling].mean() > 0.7
 
 
 def _check_alike(logs: np.ndarray, samples: pd.Index, remedy: str) -> None:
@@ -105,9 +108,8 @@ def _check_alike(logs: np.ndarray, samples: pd.Index, remedy: str) -> None:
             f"those of {spreads.idxmin()}. Some may have been logged and others not. Put them on one. {_OVERRIDE}"
         )
     typical = np.median(logs, axis=0)
-    deviations = (logs - typical)[
-        :, typical >= np.median(typical)
-    ]  # Genes at the floor say nothing of level.
+    expressed = typical >= np.median(typical)  # Genes at the floor say nothing of level.
+    deviations = (logs - typical)[:, expressed]
     levels = pd.Series(np.median(deviations, axis=1), samples)
     rest = np.median((deviations - levels.to_numpy()[:, None]).std(axis=0))
     if levels.std() > rest * (_LEVEL + 2 / np.sqrt(deviations.shape[1])):
