@@ -173,7 +173,7 @@ def merge_columns(mutations: pd.DataFrame, names: Mapping[str, str]) -> pd.DataF
 def note_dates(names: Iterable[str], account: Account) -> None:
     """Report symbols that Excel has made dates. 1-Mar may be MARCH1 or MARC1, so none is guessed back."""
     names = list(names)
-    dates = [name for name in names if _DATE.fullmatch(name)]
+    dates = [name for name in names if not name.isalnum() and _DATE.fullmatch(name)]
     if sum(map(str.isdigit, names)) < len(names) / 10:  # Among symbols, a date may be Excel's day number.
-        dates += [name for name in names if re.fullmatch(r"(3[6-9]|4\d)\d{3}", name)]
+        dates += [name for name in names if name.isdigit() and re.fullmatch(r"(3[6-9]|4\d)\d{3}", name)]
     account.note("Gene symbols that Excel turned into dates", dates)

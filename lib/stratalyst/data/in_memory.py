@@ -46,7 +46,7 @@ class FrameTable(Table):
         """A frame's column names are never data, whatever ``with_header`` says."""
         return _lines(self.content)
 
-    def count_rows(self, most: int) -> int:
+    def count_rows(self) -> int:
         return len(self.content)
 
     def numbers_and_texts(

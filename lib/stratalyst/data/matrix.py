@@ -14,7 +14,7 @@ from stratalyst.data.cells import clean, decimal_mark, few, is_missing, is_numbe
 from stratalyst.data.cohort import Account
 from stratalyst.data.ids import folded, standard
 from stratalyst.data.in_memory import FrameTable
-from stratalyst.data.limits import LIMITS, check_shape
+from stratalyst.data.limits import check_shape
 from stratalyst.data.orientation import genes_in_rows, is_gene, is_sample
 from stratalyst.data.spec import Options
 from stratalyst.data.tables import SUMMARY_ROW, Table, cell_text
@@ -55,6 +55,8 @@ def _holds_values(cells: Sequence[str]) -> bool:
 
 def _is_text(cells: Sequence[str], meaning: Meaning) -> bool:
     """Whether these describe. A symbol among them may pass for a value, and a slip among values for text."""
+    if all(map(is_number, cells[:5])):
+        return False
     present = [cell for cell in cells if not is_missing(cell)]
     n_values = 0
     for cell in present:
@@ -125,7 +127,7 @@ def _read_rows(
     table: Table, texts: list[int], numeric: list[int], options: Options, meaning: Meaning, dtype: type
 ) -> tuple[pd.DataFrame, np.ndarray, dict[tuple[int, int], str]]:
     """Every row's texts and values, and the cells that are no values, by row and column."""
-    n_rows = table.count_rows(LIMITS["features"] + 100)  # So that no memory is asked for in vain.
+    n_rows = table.count_rows()  # So that no memory is asked for in vain.
     check_shape(min(n_rows, len(numeric)), max(n_rows, len(numeric)), table.name)
     if isinstance(table, FrameTable) and (typed := table.numbers_and_texts(numeric, texts)):
         return pd.DataFrame(typed[1]).map(clean), typed[0].to_numpy(dtype, copy=True, na_value=np.nan), {}

@@ -17,8 +17,8 @@ import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook
 
 from stratalyst.data.cells import clean, few, is_missing, is_number, key, numbered
-from stratalyst.data.limits import check_limit
-from stratalyst.data.text import opened, read_lines
+from stratalyst.data.limits import LIMITS, check_limit
+from stratalyst.data.text import most_lines, opened, read_lines
 from stratalyst.errors import InputError
 
 Row = list[str]
@@ -220,11 +220,14 @@ class Table:
             if not ((line[0] in _NOTE or " " in line) and _is_note(line)):
                 yield line
 
-    def count_rows(self, most: int) -> int:
-        """The rows below the header and any notes among them, but no more than ``most``."""
+    def count_rows(self) -> int:
+        """Room for the rows. Near a matrix's limits they are counted exactly, but never far beyond."""
+        most = min(LIMITS["features"], LIMITS["matrix cells"] // self._width)
+        if self._sheet is None and (bound := most_lines(self.path, most)):
+            return bound
         lines = read_lines(self.path) if self._sheet is None else self._sheet
         filled = (1 for line in lines if line.strip(self.separator + _BLANK))
-        return sum(islice(filled, self._start + 1, self._start + 1 + most))
+        return sum(islice(filled, self._start + 1, self._start + 2 + LIMITS["features"]))
 
     def blocks(
         self, convert: Callable[..., Part], *groups: Sequence[int], with_header: bool = False

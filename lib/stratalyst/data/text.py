@@ -25,6 +25,15 @@ def opened(path: Path) -> Iterator[io.BufferedIOBase]:
         raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
 
 
+def most_lines(path: Path, most: int) -> int | None:
+    """A quick upper bound on the number of lines, or None if that is over ``most``."""
+    bound = 1
+    with opened(path) as file:
+        while bound <= most and (block := file.read(_BLOCK)):
+            bound += block.count(b"\n") + (block.count(b"\r") if b"\r" in block else 0)
+    return bound if bound <= most else None
+
+
 def read_lines(path: Path) -> Iterator[str]:
     """The lines of a text file, gzipped or not, with any line ending."""
     unfinished = ""
@@ -33,7 +42,8 @@ def read_lines(path: Path) -> Iterator[str]:
             text = UnicodeDammit(block, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
             if len(re.findall("[\x01-\x08\x0e-\x1f\ufffd]", text[:200])) > 5:
                 raise InputError(f"{path} is not a text file. Save it as CSV, TSV or xlsx.")
-            text = text.replace("\0", "").replace("\ufeff", "")
+            if "\0" in text or "\ufeff" in text:
+                text = text.replace("\0", "").replace("\ufeff", "")
             if "\r" in text:
                 text = text.replace("\r\n", "\n").replace("\r", "\n")
             lines = (unfinished + text).split("\n")
