@@ -163,6 +163,7 @@ def test_ambiguity_names_the_parameter_that_settles_it(write, text, message, rem
         ("sample,gene\nP1,TP53\n,KRAS\n", "1 rows have no id.*sample: sample"),
         ("TCGA-AA-0001-11,TP53\n", "Every sample is a normal"),
         (MAF, "no calls"),
+        ("Sample,Func.refGene,Gene.refGene,ExonicFunc.refGene\n", "no calls"),
     ],
 )
 def test_faults_are_named(write, text, message):

@@ -11,13 +11,12 @@ from pandas.api.types import union_categoricals
 from stratalyst.data.cells import few, is_missing, key, too_many
 from stratalyst.data.cohort import Account
 from stratalyst.data.ids import PATIENT_COLUMNS, SAMPLE_COLUMNS, id_column, names_of_files
-from stratalyst.data.limits import check_limit
 from stratalyst.data.mutation_matrix import is_matrix
 from stratalyst.data.orientation import are_genes
 from stratalyst.data.panels import PANEL_COLUMNS
 from stratalyst.data.spec import Options
 from stratalyst.data.tables import Table
-from stratalyst.data.variants import NO_CLASS, is_known, says_origin, terms_of
+from stratalyst.data.variants import NO_CLASS, is_known, rows_where, says_origin, terms_of
 from stratalyst.errors import InputError
 
 _GENE_MODELS = ("refgene", "refgenewithver", "knowngene", "ensgene", "")
@@ -83,7 +82,9 @@ def read_calls(table: Table, options: Options, known: Collection[str]) -> pd.Dat
     calls = pd.DataFrame(dict(zip(places, columns, strict=True)))
     if "region" in calls:  # ANNOVAR gives a class only inside exons, so a splice site has just its region.
         classes = calls["class"].astype(object)
-        calls["class"] = classes.mask(_lacking(calls["class"]), calls.pop("region")).astype("category")
+        calls["class"] = classes.mask(rows_where(calls["class"], is_missing), calls.pop("region")).astype(
+            "category"
+        )
     if "sample" in calls and not headless:  # Files joined end to end repeat their header.
         calls = calls[~calls["sample"].isin([table.header[places["sample"]], "Total", "TOTAL"])]
     if (
@@ -149,9 +150,8 @@ def _pair_of_columns(
             f"known to hold the {role}s. Name it with `{role}_column`."
         )
     headings = [i for i in pair if _HEADING.fullmatch(table.header[i])]
-    is_headed = any(
-        not any(_HEADING.fullmatch(row[i]) for row in table.head) for i in headings
-    )  # PatientA is an id.
+    # Above PatientB, a PatientA is an id.
+    is_headed = any(not any(_HEADING.fullmatch(row[i]) for row in table.head) for i in headings)
     headless = not (places or pair[0] or is_headed or table.header == ["0", "1"])
     first, second = ({row[i] for row in [table.header, *table.head]} for i in pair)
     if places:
@@ -159,10 +159,6 @@ def _pair_of_columns(
     else:
         swapped = bool(are_genes(first, second, known))
     return dict(zip(("sample", "gene"), pair[::-1] if swapped else pair, strict=True)), headless
-
-
-def _lacking(column: pd.Series) -> pd.Series:
-    return column.isin(list(filter(is_missing, column.cat.categories)))
 
 
 def with_every_role(calls: pd.DataFrame) -> pd.DataFrame:
@@ -191,12 +187,11 @@ def joined(parts: dict[Path, pd.DataFrame], source: str, account: Account) -> pd
             f"{source} has no column known to hold the samples. Name it with `sample_column`, or give a folder "
             "with one such file for each tumour."
         )
-    check_limit("rows of calls or edges", sum(map(len, parts.values())), source)
     calls = pd.DataFrame({role: union_categoricals([own[role] for own in parts.values()]) for role in _ROLES})
     layouts = "; ".join(sorted({own.attrs["columns"] for own in parts.values()}))
     files = f"{len(parts):,} files" if is_folder else source
     account.count("Calls read", len(calls), f"{files}: {layouts}")
-    nameless = _lacking(calls["sample"])
+    nameless = rows_where(calls["sample"], is_missing)
     if too_many(nameless.sum(), len(calls), share=0.01):
         raise InputError(
             f"{source}: {nameless.sum():,} rows have no id ({layouts}), the first with the gene "

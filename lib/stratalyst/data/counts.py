@@ -16,6 +16,8 @@ from stratalyst.data.tables import Table
 from stratalyst.errors import InputError
 
 _FEATURE_COUNTS = ["geneid", "chr", "start", "end", "strand", "length"]
+_GDC_STAR = {"gene": "geneid", "count": "unstranded", "symbol": "genename"}
+"""Of its three kinds of count, GDC itself uses the unstranded."""
 _TALLIES = r"__|N_(unmapped|multimapping|noFeature|ambiguous)$"
 
 
@@ -31,14 +33,8 @@ def has_tallies(names: pd.Index) -> bool:
 def one_sample(table: Table) -> pd.DataFrame | None:
     """By gene, the ``count`` and any ``symbol`` in one sample's file; None if it is no such file."""
     header, headless = list(map(key, table.header)), False
-    if {"geneid", "genename", "unstranded"} <= set(
-        header
-    ):  # GDC's STAR counts. GDC itself uses the unstranded.
-        places = {
-            "gene": header.index("geneid"),
-            "count": header.index("unstranded"),
-            "symbol": header.index("genename"),
-        }
+    if set(_GDC_STAR.values()) <= set(header):
+        places = {role: header.index(name) for role, name in _GDC_STAR.items()}
     elif is_feature_counts(table) and len(header) == 7:
         places = {"gene": 0, "count": 6}
     elif header[0] == "nunmapped" and len(header) == 4:

@@ -117,8 +117,10 @@ def match_genes(
         found = {name: labels[node] for name, node in found.items()}
     mutations = merge_columns(mutations, found)
     unrecorded = GeneMatcher(aliases, cohort.entrez, Account())
-    renamed = unrecorded.match(shared or [], targets) | found
-    panel = shared and sorted({renamed.get(gene, gene) for gene in shared})
+    panel = None
+    if shared:
+        renamed = unrecorded.match(shared, targets) | found
+        panel = sorted({renamed.get(gene, gene) for gene in shared})
     if spec.genes is not None:
         wanted = gene_list(spec.genes)
         mutations = mutations.loc[:, mutations.columns.isin(matcher.listed(wanted, mutations.columns))]

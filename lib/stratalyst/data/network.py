@@ -20,7 +20,7 @@ from stratalyst.data.in_memory import FrameTable, open_table
 from stratalyst.data.layout import InMemory
 from stratalyst.data.limits import LIMITS, check_limit
 from stratalyst.data.spec import DEFAULT_NETWORK, NETWORKS, Options, reader_options
-from stratalyst.data.tables import Table
+from stratalyst.data.tables import Table, column_named
 from stratalyst.errors import InputError
 
 _END = re.compile(
@@ -97,8 +97,10 @@ def _from_table(table: Table, options: Options, account: Account) -> pd.DataFram
     return _from_edge_list(table, options, account)
 
 
-def _places(table: Table, *names: str) -> list[int]:
-    return [table.header.index(table.find("", table.find(own) or own, "network") or "") for own in names]
+def _places(table: Table, *columns: str) -> list[int]:
+    """The place of each of a format's columns, given as the keys that it may have."""
+    names = [table.find(keys) or column_named(table.header, keys, "network", table.name) for keys in columns]
+    return [table.header.index(name) for name in names]
 
 
 def _from_biogrid(table: Table, options: Options, account: Account) -> pd.DataFrame:

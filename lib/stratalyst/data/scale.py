@@ -21,8 +21,8 @@ def on_one_scale(values: pd.DataFrame, holds: str, spec: DataSpec, account: Acco
     if transform == "none" or (spec.cohort and not transform):
         return values
     some = values.to_numpy()[:, :: 1 + values.shape[1] // 4000]
-    base = next((base for base in (2, np.e, 10) if _are_logged_counts(some * np.log2(base))), None)
-    if base and transform in (None, "log_cpm"):
+    bases = (base for base in (2, np.e, 10) if _are_logged_counts(some * np.log2(base)))
+    if transform in (None, "log_cpm") and (base := next(bases, None)):
         account.count(
             "Genes whose values are log(count + 1), taken back to counts", values.shape[1], f"base {base:.3g}"
         )

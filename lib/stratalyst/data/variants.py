@@ -57,8 +57,9 @@ def _tally(column: pd.Series) -> str:
     return few([f"{name or '(empty)'} ({n:,})" for name, n in counts[counts > 0].items()], 12)
 
 
-def _where(column: pd.Series, holds: Callable[[str], object]) -> np.ndarray:
-    return np.array([bool(holds(name)) for name in column.cat.categories])[column.cat.codes]
+def rows_where(column: pd.Series, holds: Callable[[str], object]) -> np.ndarray:
+    """For each row of a categorical column, whether a test holds. Each distinct value is tested once."""
+    return np.array([bool(holds(name)) for name in column.cat.categories], bool)[column.cat.codes]
 
 
 def counted(
@@ -66,8 +67,8 @@ def counted(
 ) -> np.ndarray:
     """For each call, whether it is a mutation. A row with neither gene nor class only names a sequenced sample."""
     classes = calls["class"]
-    is_call = has_gene | ~_where(classes, lambda name: is_missing(name) or name == NO_CLASS)
-    if (absent := _where(calls["status"], lambda status: _ABSENT.fullmatch(key(status)))).any():
+    is_call = has_gene | ~rows_where(classes, lambda name: is_missing(name) or name == NO_CLASS)
+    if (absent := rows_where(calls["status"], lambda status: _ABSENT.fullmatch(key(status)))).any():
         account.count("Rows that report no mutation", absent.sum(), _tally(calls["status"][absent]))
         is_call &= ~absent
     sound = is_call.copy()
@@ -81,7 +82,7 @@ def counted(
                     f"{source}: most mutated samples would lose every mutation. {what} are dropped, and these "
                     f"are {_tally(calls[role][failed])}. {remedy}"
                 )
-    unknown = sound & ~wanted & ~_where(classes, lambda name: all(map(is_known, terms_of(name))))
+    unknown = sound & ~wanted & ~rows_where(classes, lambda name: all(map(is_known, terms_of(name))))
     if options.variant_classes is None and too_many(unknown.sum(), sound.sum(), share=0.25):
         raise InputError(
             f"{source}: {unknown.sum():,} of {sound.sum():,} calls have an unknown variant class: "
@@ -118,7 +119,7 @@ def _of_wanted_class(classes: pd.Series, wanted: list[str] | None, source: str) 
     def is_wanted(term: str) -> bool:
         return "all" in asked or term in asked or ("nonsilent" in asked and is_non_silent(term))
 
-    return _where(classes, lambda name: any(map(is_wanted, terms_of(name))))
+    return rows_where(classes, lambda name: any(map(is_wanted, terms_of(name))))
 
 
 def _failures(calls: pd.DataFrame, options: Options) -> dict[str, tuple[str, np.ndarray, str]]:
@@ -143,4 +144,6 @@ def _failures(calls: pd.DataFrame, options: Options) -> dict[str, tuple[str, np.
             "List any that are no failures under `filters`.",
         ),
     }
-    return {what: (role, _where(calls[role], test), remedy) for what, (role, test, remedy) in tests.items()}
+    return {
+        what: (role, rows_where(calls[role], test), remedy) for what, (role, test, remedy) in tests.items()
+    }

@@ -4,7 +4,7 @@ import numpy as np
 
 from stratalyst.evaluation.validation import Validation
 from stratalyst.subtyping.assignment import RECURS
-from stratalyst.subtyping.method import baseline_of
+from stratalyst.subtyping.method import built_on
 from stratalyst.subtyping.reasons import listed
 
 LEVEL = 0.05
@@ -141,7 +141,8 @@ def _reproducibility(validation: Validation) -> str:
 def _lowered(validation: Validation) -> str:
     sentences = []
     for name, estimator in validation.estimators.items():
-        k = getattr(baseline_of(estimator), "n_clusters", None)
+        inner = built_on(estimator)
+        k = getattr(estimator if inner is None else inner, "n_clusters", None)
         filled = validation.labelings[name].max(axis=1) + 1
         if k and filled.min() < k:
             folds = f"{np.sum(filled < k)} of {len(filled)} folds"
