@@ -1,6 +1,5 @@
 # Simulated: 20 of 1,000 genes differ between two classes.
 data: {cohort: demo_expression}
 selection:
-  signature_fraction: 0.02
   n_subsamples: 100
   sensitivity_subsamples: 15

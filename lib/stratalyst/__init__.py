@@ -8,6 +8,7 @@ __all__, __getattr__, __dir__ = public_names(
     {
         "errors": ["InputError"],
         "data.load": ["load_cohort"],
+        "data.new_samples": ["match_expression"],
         "data.mutations": ["read_mutations"],
         "data.survival": ["read_survival"],
         "data.network": ["read_network"],
@@ -26,6 +27,8 @@ __all__, __getattr__, __dir__ = public_names(
         "selection.ensemble": ["EnsembleRFE"],
         "selection.stable": ["StableSelector"],
         "selection.filters": ["WilcoxonFilter"],
+        "selection.signature": ["Signature"],
+        "selection.held_out": ["validate_signature"],
         "selection.study": ["stability_study"],
         "storage.models": ["save_model", "load_model"],
         "workflow.study": ["open_study"],

@@ -5,6 +5,7 @@ python tests/benchmarks/accuracy_selection.py [exactness] [paper] [unseen] [simu
 
 import os
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -58,8 +59,13 @@ def exactness():
 
 
 def paper():
-    """The paper's four sets, on which StableSelector was developed; 500 subsamples"""
-    return by_set({name: study(st.load_cohort(name)).summary for name in PAPER})
+    """The paper's four sets, logged where they are not; 500 subsamples"""
+    cohorts = {name: st.load_cohort(name) for name in PAPER}
+    cohorts["colon"].expression = np.log2(cohorts["colon"].expression)
+    cohorts["leukemia"].expression = np.log2(
+        cohorts["leukemia"].expression.clip(100, 16000)
+    )  # As Dudoit et al. 2002.
+    return by_set({name: study(cohort).summary for name, cohort in cohorts.items()})
 
 
 def unseen():
@@ -103,6 +109,7 @@ def shuffled():
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "The genes have all been scaled")  # lymphoma's are.
     for part in (exactness, paper, unseen, simulated, shuffled):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             print(f"\n{part.__doc__}\n{part().round(4).to_string()}", flush=True)

@@ -40,7 +40,7 @@ def test_the_heat_map_holds_each_gene_in_its_row_despite_long_names(cohort):
     X, y = cohort.expression, cohort.labels
     X.iloc[0] = np.nan
     symbols = pd.Series("$a_long_symbol$" * 4, X.columns)
-    signature = st.evaluation.signature_table(st.StableSelector(6), X, y, pd.Series(1.0, X.columns), symbols)
+    signature = st.Signature(n_genes=6).fit(X, y, symbols=symbols).table_.query("in_signature")
     ax = st.plots.heat_map(signature, X, y + " with a very long name" * 3)
     (table,) = numbers_behind(ax.figure)
     assert fits_the_page(ax.figure) and "SIM-" not in table.to_csv()
@@ -48,3 +48,18 @@ def test_the_heat_map_holds_each_gene_in_its_row_despite_long_names(cohort):
         np.testing.assert_array_equal(
             row.filled(np.nan), table.value[table.gene.str.endswith(label.get_text()[-6:])]
         )
+
+
+@pytest.mark.parametrize("n_planted", [0, 10])
+def test_the_signatures_panels_show_every_gene_and_sample_and_name_no_sample(n_planted):
+    cohort = simulate_expression(n_samples=60, n_genes=200, n_planted=n_planted, n_classes=3, effect=3.0)
+    data = cohort.expression, cohort.labels + " with a very long name"
+    checked = st.validate_signature(st.Signature().fit(*data), *data, n_folds=3, n_rounds=1)
+    figure, (genes, samples) = st.plots.panels(2)
+    st.plots.volcano(checked.signature, ax=genes)
+    st.plots.held_out_probabilities(checked, ax=samples)
+    assert fits_the_page(figure) and not any("SIM-" in table.to_csv() for table in numbers_behind(figure))
+    assert sum(len(line.get_xdata()) for line in genes.lines) == 200
+    assert sorted(genes.lines[2].get_xdata()) == sorted(checked.genes.difference)
+    drawn = np.concatenate([line.get_ydata() for line in samples.lines[:3]])
+    assert sorted(drawn) == sorted(checked.held_out.probability)

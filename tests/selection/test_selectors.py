@@ -33,7 +33,8 @@ def test_scikit_learn_contract(estimator, check, monkeypatch):
 @pytest.mark.parametrize("n_classes", [2, 4])
 def test_planted_genes_are_found_in_a_pipeline(selector, n_classes):
     cohort = simulate_expression(n_samples=100, n_genes=200, n_planted=8, n_classes=n_classes, effect=2.5)
-    pipeline = make_pipeline(RobustScaler(), clone(selector).set_params(n_features_to_select=8), SVC())
+    steps = [RobustScaler(), clone(selector).set_params(n_features_to_select=8)]
+    pipeline = make_pipeline(*(steps[::-1] if selector.takes_unscaled else steps), SVC())
     assert cross_val_score(pipeline, cohort.expression, cohort.labels, cv=3).mean() > 0.8
     chosen = pipeline.fit(cohort.expression, cohort.labels)[:-1].get_feature_names_out()
     assert len(set(chosen) & set(cohort.planted)) >= 6
@@ -96,7 +97,7 @@ def test_bad_data_is_refused_by_cause(X, y, spoil, message):
         (EnsembleRFE(n_bootstraps=0), "n_bootstraps"),
         (EnsembleRFE(ranker=SVMRFE), "must be an estimator"),
         (EnsembleRFE(ranker=SVC()), "SVC has no ranking_"),
-        (StableSelector(shrinkage=0), "shrinkage"),
+        (StableSelector(shrinkage=10), "no longer has a `shrinkage`. Remove it"),
     ],
 )
 def test_bad_settings_are_refused_by_name(X, y, selector, message):

@@ -121,10 +121,10 @@ def test_any_ranker_is_accepted_and_ties_earn_no_stability(cohort):
 
 
 def test_a_patient_is_never_on_both_sides():
-    """Twins with a random label each are told apart only by having seen the other twin."""
+    """Twins with a random label each are told apart only by having seen the other twin. Values cannot show these."""
     rng = np.random.default_rng(0)
     patients = np.repeat(np.arange(40), 2)
-    X, y = rng.normal(size=(40, 200))[patients] + 0.01 * rng.normal(size=(80, 200)), patients % 2
+    X, y = rng.normal(size=(40, 1000))[patients] + 1.2 * rng.normal(size=(80, 1000)), patients % 2
     apart, together = (
         small_study({}, X, y, groups=groups, fractions=[0.5], n_subsamples=40) for groups in (None, patients)
     )
@@ -143,10 +143,14 @@ def test_splits_and_shuffles_respect_patients(seed, per_patient):
         assert not set(patients[mask]) & set(patients[~mask])
         assert set(classes[mask]) == set(classes[~mask]) == {0, 1}
     before, after = (
-        labels.reshape(24, -1).sum(axis=1) for labels in (classes, shuffle_labels(classes, patients, rng))
+        labels.reshape(24, -1).sum(axis=1)
+        for labels in (classes, shuffle_labels(classes, patients, patients // 8, rng))
     )
     mixed = before % per_patient > 0
-    assert sorted(before) == sorted(after) and (before == after)[mixed].all()
+    assert (
+        np.sort(before.reshape(3, 8)) == np.sort(after.reshape(3, 8))
+    ).all()  # Each stratum keeps its labels.
+    assert (before == after)[mixed].all()
 
 
 def test_scaling_guards_a_zero_iqr_and_ignores_held_out_rows():

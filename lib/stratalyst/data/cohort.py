@@ -120,3 +120,5 @@ class ExpressionCohort(Cohort):
     """The gene symbol of each column, where columns are probes."""
     planted: list[str] | None = None
     """In a simulation, the genes that differ between the classes."""
+    sample_info: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The other columns of the label table, or a GEO series' other characteristics, by sample."""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from stratalyst.data import counts
 from stratalyst.data.archives import unpacked
-from stratalyst.data.cells import is_missing, numbered
+from stratalyst.data.cells import is_missing, key, numbered
 from stratalyst.data.cohort import Account
 from stratalyst.data.genes import note_dates
 from stratalyst.data.ids import names_of_files
@@ -20,6 +20,7 @@ from stratalyst.data.spec import Options, reader_options
 from stratalyst.data.tables import Table
 from stratalyst.errors import InputError
 
+SYMBOL_COLUMNS = "genesymbol hugosymbol symbol genename gene"
 GEO_DESCRIPTIONS = {"!Sample_title": "title", "!Sample_source_name_ch1": "source_name"}
 
 
@@ -85,6 +86,11 @@ def _from_table(table: Table, options: Options, known: Collection[str], account:
     elif counts.has_tallies(matrix.sample_info.columns):
         matrix.holds = "counts"
     return matrix
+
+
+def symbols_in(matrix: Matrix) -> pd.Series | None:
+    """Each gene's symbol, where the file has a line of them beside the names."""
+    return next((matrix.gene_info[n] for n in matrix.gene_info if key(n) in SYMBOL_COLUMNS.split()), None)
 
 
 def unique_genes(names: Collection[str], account: Account) -> pd.Index:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from stratalyst.data.cells import clean
-from stratalyst.data.cohort import Account, MutationCohort
+from stratalyst.data.cohort import Account, ExpressionCohort, MutationCohort
 from stratalyst.data.downloads import fetch
 from stratalyst.data.genes import GeneMatcher
 from stratalyst.data.spec import GENE_SETS
@@ -31,18 +31,26 @@ def read_gene_sets(source: str | Path = "oncogenic") -> dict[str, list[str]]:
     return _read_gmt(Path(source).expanduser())
 
 
-def load_gene_sets(cohort: MutationCohort) -> dict[str, list[str]]:
+def load_gene_sets(cohort: MutationCohort | ExpressionCohort) -> dict[str, list[str]]:
     """The sets that a cohort's ``gene_sets`` names, held to its genes, which old symbols and Entrez ids match too.
 
-    By default they are the oncogenic pathways, or a simulation's planted modules.
+    By default they are the oncogenic pathways, the hallmarks for expression, or what a simulation planted. Probes
+    go by their symbols.
     """
     source = cohort.options.get("gene_sets")
     if cohort.planted and not source:
-        return cohort.planted
-    sets = read_gene_sets(source or "oncogenic")
-    aliases = False if cohort.planted else cohort.options.get("gene_aliases")
-    matcher = GeneMatcher(aliases, cohort.entrez, Account())
-    names = matcher.match(sorted(set().union(*sets.values())), list(cohort.mutations.columns))
+        return cohort.planted if isinstance(cohort.planted, dict) else {"planted genes": cohort.planted}
+    if isinstance(cohort, MutationCohort):
+        usual, entrez, genes = "oncogenic", cohort.entrez, list(cohort.mutations.columns)
+    else:
+        usual, entrez, genes = (
+            "hallmark",
+            {},
+            list(cohort.expression if cohort.symbols is None else cohort.symbols),
+        )
+    sets = read_gene_sets(source or usual)
+    matcher = GeneMatcher(False if cohort.planted else cohort.options.get("gene_aliases"), entrez, Account())
+    names = matcher.match(sorted(set().union(*sets.values())), genes)
     return {name: sorted({names[gene] for gene in own if gene in names}) for name, own in sets.items()}
 
 

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from stratalyst.batches import names_a_batch
 from stratalyst.data import layout
 from stratalyst.data.cells import clean, few, key, spellings
-from stratalyst.data.clinical import one_row_each
+from stratalyst.data.clinical import one_row_each, typed
 from stratalyst.data.cohort import Account, ExpressionCohort
-from stratalyst.data.expression import GEO_DESCRIPTIONS, read_samples_by_genes
+from stratalyst.data.expression import GEO_DESCRIPTIONS, SYMBOL_COLUMNS, read_samples_by_genes, symbols_in
 from stratalyst.data.genes import unversioned
 from stratalyst.data.ids import (
     PATIENT_COLUMNS,
@@ -30,15 +31,13 @@ from stratalyst.data.text import read_lines
 from stratalyst.errors import InputError
 
 _LABEL = "labels?|class|group|condition|phenotype|diagnosis|diseasestate|subtype|target"
+_PATIENT = f"{PATIENT_COLUMNS} caseid donor individual individualid"
 _IDS = f"{SAMPLE_COLUMNS} {PATIENT_COLUMNS} caseid id"
-_NEVER_GUESSED = re.compile(rf"sex|gender|age.*|batch|{'|'.join(_IDS.split())}")
-_SYMBOL = "genesymbol hugosymbol symbol genename gene"
+_NEVER_GUESSED = re.compile(rf"sex|gender|age.*|{'|'.join([*_IDS.split(), *_PATIENT.split()])}")
 
 
-def read_labelled(
-    path: Path | InMemory, options: Options, account: Account
-) -> tuple[ExpressionCohort, pd.DataFrame, str]:
-    """The cohort (NaN for no class), all that is known of its samples, and what its `Matrix` holds."""
+def read_labelled(path: Path | InMemory, options: Options, account: Account) -> tuple[ExpressionCohort, str]:
+    """The cohort (NaN for no class), and what its `Matrix` holds."""
     source = options.labels or layout.class_file(path)
     is_cls = isinstance(source, Path) and ".cls" in [suffix.lower() for suffix in source.suffixes]
     table = None
@@ -64,9 +63,11 @@ def read_labelled(
     else:
         column = _label_column(info, options, path.name)
     labels = _respelt(info[column]).rename(column)
-    symbols = next((matrix.gene_info[n] for n in matrix.gene_info if key(n) in _SYMBOL.split()), None)
-    groups = _groups(info, labels, options)
-    return ExpressionCohort(values, labels, groups, symbols, account=account), info, matrix.holds
+    groups, described = _groups(info, labels, options), typed(info, options.decimal)
+    cohort = ExpressionCohort(
+        values, labels, groups, symbols_in(matrix), sample_info=described, account=account
+    )
+    return cohort, matrix.holds
 
 
 def _respelt(labels: pd.Series) -> pd.Series:
@@ -169,6 +170,7 @@ def _label_column(info: pd.DataFrame, options: Options, source: str, alone_will_
         for name in info
         if name not in (options.groups, *GEO_DESCRIPTIONS.values())
         and not _NEVER_GUESSED.fullmatch(key(name))
+        and not names_a_batch(name)
         and 1 < info[name].nunique() <= max(2, len(info) / 2)
         and not set(info[name].dropna().str.casefold()) <= {"male", "female", "m", "f"}
     ]
@@ -191,22 +193,20 @@ def _groups(info: pd.DataFrame, labels: pd.Series, options: Options) -> pd.Serie
         return _respelt(
             info[column_named(list(info.columns), options.groups, "groups", "the label table")]
         ).fillna(patients)
-    if column := next(
-        (n for n in info if key(n) in f"{PATIENT_COLUMNS} caseid".split() and n != labels.name), None
-    ):
+    if column := next((n for n in info if key(n) in _PATIENT.split() and n != labels.name), None):
         patients = _respelt(info[column]).fillna(patients)
     return None if patients.is_unique else patients
 
 
 def read_annotation(path: Path | InMemory, probes: pd.Index, options: Options) -> pd.Series:
     """The gene symbol of each probe, or NaN. A probe of several genes has them all, as GEO writes them."""
-    table = open_table(path, "|".join([*_SYMBOL.split(), "id|idref|probe(set)?(id)?"]))
+    table = open_table(path, "|".join([*SYMBOL_COLUMNS.split(), "id|idref|probe(set)?(id)?"]))
     frame = table.frame(with_header=table.header[0] in probes)
     wanted = probes.map(unversioned)
     if table.may_number_rows() and len(frame.columns) > 2:
         frame = frame.iloc[:, 1:]
     ids = max(frame, key=lambda name: frame[name].dropna().map(unversioned).isin(wanted).sum())
-    column = table.find(_SYMBOL, options.symbol_column, "symbol_column")
+    column = table.find(SYMBOL_COLUMNS, options.symbol_column, "symbol_column")
     if column not in frame and len(frame.columns) == 2:
         column = frame.columns.drop(ids)[0]
     if column not in frame:

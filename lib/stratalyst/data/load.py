@@ -18,7 +18,9 @@ from stratalyst.data.labels import read_labelled
 from stratalyst.data.matching import check_events, match_genes, match_patients
 from stratalyst.data.mutations import Profiles, read_profiles
 from stratalyst.data.network import load_network
+from stratalyst.data.new_samples import read_new_samples
 from stratalyst.data.preparation import prepare
+from stratalyst.data.public_expression import expression_cohort
 from stratalyst.data.spec import DEFAULT_NETWORK, DataSpec
 from stratalyst.data.survival import read_clinical, with_noted_endpoint
 from stratalyst.errors import InputError
@@ -38,7 +40,8 @@ def load_cohort(name: str | None = None, **data: Any) -> Any:
 
     A cohort of mutations has ``mutations``, ``survival`` and ``network``; those named are ovarian, lung,
     uterine, bladder, head_neck, glioma, msk_met and demo. One of expression has ``expression`` and ``labels``; those
-    named are leukemia, colon, lymphoma, prostate, srbct and demo_expression. Public files download on first use.
+    named are leukemia, colon, lymphoma, prostate, srbct, freije, phillips, scanb, vdx and demo_expression.
+    Public files download on first use.
     """
     if name is not None and (not isinstance(name, str) or data.get("cohort")):
         raise InputError(
@@ -70,6 +73,13 @@ def load_new_patients(spec: DataSpec, genes: Collection[str]) -> MutationCohort:
     return _recorded(spec, load)
 
 
+def load_new_samples(spec: DataSpec, genes: pd.Series) -> ExpressionCohort:
+    """Samples for a signature. ``genes`` gives the symbol of each of its genes."""
+    if spec.kind != "expression":
+        raise InputError("A signature needs expression, and these data are mutations.")
+    return _recorded(spec, lambda readable: read_new_samples(readable, genes))
+
+
 def _recorded(spec: DataSpec, load: Callable[[DataSpec], Loaded]) -> Loaded:
     """The cohort, with its options and the checksums of the very bytes that it was read from."""
     before = _stamps(spec)
@@ -94,22 +104,27 @@ def _stamps(spec: DataSpec) -> dict[Path, tuple[int, ...]]:
 
 def _load_expression(spec: DataSpec) -> ExpressionCohort:
     if spec.expression is None:
-        return prepare(public.expression_cohort(str(spec.cohort)), spec)
-    cohort, info, holds = read_labelled(spec.expression, spec, Account())
-    return prepare(cohort, spec, info, holds)
+        cohort, holds = expression_cohort(str(spec.cohort)), ""
+    else:
+        cohort, holds = read_labelled(spec.expression, spec, Account())
+    _check_gene_sets(spec, cohort.account)
+    return prepare(cohort, spec, holds)
 
 
 def _load_mutations(spec: DataSpec) -> MutationCohort:
     patients, panel = _load_patients(spec, for_training=True)
     check_events(patients)
-    if spec.gene_sets and Path(spec.gene_sets).is_absolute():
-        patients.account.count(
-            "Gene sets read", len(read_gene_sets(spec.gene_sets)), Path(spec.gene_sets).name
-        )
+    _check_gene_sets(spec, patients.account)
     if spec.network or not len(patients.network):
         source = spec.network or public.own_network(spec.cohort) or DEFAULT_NETWORK
         patients = replace(patients, network=load_network(source, spec, patients.account))
     return match_genes(patients, spec, panel)
+
+
+def _check_gene_sets(spec: DataSpec, account: Account) -> None:
+    """A fault in the user's own file stops the study before anything is fitted."""
+    if spec.gene_sets and Path(spec.gene_sets).is_absolute():
+        account.count("Gene sets read", len(read_gene_sets(spec.gene_sets)), Path(spec.gene_sets).name)
 
 
 def _load_patients(spec: DataSpec, for_training: bool) -> tuple[MutationCohort, list[str] | None]:

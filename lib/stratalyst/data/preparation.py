@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from stratalyst.data.cells import few
-from stratalyst.data.clinical import kept_by, typed
+from stratalyst.data.clinical import kept_by
 from stratalyst.data.cohort import ExpressionCohort
 from stratalyst.data.genes import GeneMatcher, gene_list, note_dates
 from stratalyst.data.labels import read_annotation
@@ -15,19 +15,18 @@ from stratalyst.data.spec import DataSpec
 from stratalyst.errors import InputError
 
 
-def prepare(
-    cohort: ExpressionCohort, spec: DataSpec, info: pd.DataFrame | None = None, holds: str = ""
-) -> ExpressionCohort:
+def prepare(cohort: ExpressionCohort, spec: DataSpec, holds: str) -> ExpressionCohort:
     """Apply ``keep``, ``transform``, ``annotation`` and ``genes``, and drop what carries no information."""
     values, labels, symbols, account = cohort.expression, cohort.labels, cohort.symbols, cohort.account
+    info = cohort.sample_info.reindex(labels.index)
     if spec.keep:
-        described = pd.DataFrame(index=labels.index) if info is None else typed(info, spec.decimal)
-        labels = labels[kept_by(described.assign(label=labels), spec.keep, account)]
+        labels = labels[kept_by(info.assign(label=labels), spec.keep, account)]
     account.leave_out(labels.index[labels.isna()], "no label")
     labels = labels.dropna()
     _check_classes(labels)
     # Depth is measured on all genes, so the transform comes before any of them are dropped.
     values = on_one_scale(values.loc[labels.index], holds, spec, account)
+    reading = values.attrs | {"gene_aliases": False if cohort.planted else spec.gene_aliases}
     if spec.annotation:
         symbols = read_annotation(spec.annotation, cohort.expression.columns, spec)
         account.count("Probes with a gene symbol", symbols.notna().sum(), spec.annotation.name)
@@ -57,7 +56,9 @@ def prepare(
     if groups is not None:
         account.count("Patients, whose samples stay together", groups.nunique())
     symbols = None if symbols is None else symbols[values.columns]
-    return replace(cohort, expression=values, labels=labels, groups=groups, symbols=symbols)
+    info = info.loc[labels.index].drop(columns=[labels.name], errors="ignore")
+    values.attrs = reading
+    return replace(cohort, expression=values, labels=labels, groups=groups, symbols=symbols, sample_info=info)
 
 
 def _check_classes(labels: pd.Series) -> None:

@@ -1,4 +1,4 @@
-"""The named cohorts' files, read as their papers used them and not yet matched."""
+"""The named mutation cohorts' files, read as their papers used them and not yet matched."""
 
 from pathlib import Path
 
@@ -8,9 +8,8 @@ import pandas as pd
 
 from stratalyst.data.calls import with_every_role
 from stratalyst.data.clinical import typed
-from stratalyst.data.cohort import Account, ExpressionCohort, MutationCohort
+from stratalyst.data.cohort import Account, MutationCohort
 from stratalyst.data.downloads import DownloadError, fetch
-from stratalyst.data.expression import unique_genes
 from stratalyst.data.mutations import from_calls, read_profiles
 from stratalyst.data.outcome_values import DAYS
 from stratalyst.data.panels import Panels, find_panels
@@ -24,23 +23,12 @@ _TCGA_CODES = {"lung": "LUAD", "uterine": "UCEC", "bladder": "BLCA", "head_neck"
 _WITH_CLASSES = ("glioma", "uterine", "head_neck")
 _MSK_RENAMED = {"MLL": "KMT2A", "MLL2": "KMT2D", "MLL3": "KMT2C", "MLL4": "KMT2B", "MYCL1": "MYCL"}
 """MSK-MET has these genes under both names."""
-_R_FILES = {
-    "leukemia": "golub.RData",
-    "colon": "Colon.rda",
-    "prostate": "prostate.RData",
-    "srbct": "khan.RData",
-}
 _OUTCOMES = "outcomes from TCGA-CDR (Liu et al. 2018)"
 _CREDITS = {
     "ovarian": "TCGA, prepared by Hofree et al. 2013",
     **dict.fromkeys(_TCGA_CODES, f"TCGA, prepared by Huang et al. 2018; {_OUTCOMES}"),
     "glioma": f"TCGA MC3 (Ellrott et al. 2018), packaged by Mayakonda et al. 2018; {_OUTCOMES}",
     "msk_met": "MSK-MET, Nguyen et al. 2022, prepared by the INCOMMON package",
-    "leukemia": "Golub et al. 1999",
-    "colon": "Alon et al. 1999",
-    "lymphoma": "Alizadeh et al. 2000, prepared by Abeel et al.",
-    "prostate": "Singh et al. 2002, prepared by Dettling and Bühlmann 2002",
-    "srbct": "Khan et al. 2001",
 }
 
 
@@ -143,31 +131,3 @@ def _msk_met(account: Account) -> tuple[MutationCohort, Panels | None]:
         account=account,
     )
     return cohort, panels
-
-
-def expression_cohort(name: str) -> ExpressionCohort:
-    if name == "demo_expression":
-        from stratalyst.data.simulate_expression import simulate_expression
-
-        return simulate_expression()
-    if name == "lymphoma":
-        table = np.loadtxt(fetch("lymphoma.csv.gz"), delimiter=",")
-        values, classes, genes = table[:, 1:], [f"class {code:.0f}" for code in table[:, 0]], None
-    else:
-        import rdata
-
-        path = fetch(_R_FILES[name])
-        data = {k.lower(): v for k, v in rdata.read_rda(path, default_encoding="ascii")[path.stem].items()}
-        values, classes = np.asarray(data["x"], float), list(data["y"])
-        genes = data.get("gene.names", getattr(data["x"], "dim_1", None))
-        if name in ("colon", "prostate"):  # Both give tumours the higher of two codes.
-            classes = ["tumour" if code == max(classes) else "normal" for code in classes]
-    account = Account()
-    account.count("Samples read", len(values))
-    account.count("Genes read", values.shape[1])
-    names = [f"gene_{i + 1}" for i in range(values.shape[1])] if genes is None else np.asarray(genes).tolist()
-    samples = [f"sample_{i + 1:03}" for i in range(len(values))]
-    expression = pd.DataFrame(values, samples, unique_genes(names, account))
-    return ExpressionCohort(
-        expression, pd.Series(classes, samples, dtype=str), credit=_CREDITS[name], account=account
-    )

@@ -16,7 +16,7 @@ _OVERRIDE = "`transform: none` takes the values as they are."
 
 
 def on_one_scale(values: pd.DataFrame, holds: str, spec: DataSpec, account: Account) -> pd.DataFrame:
-    """Apply ``transform``, or else what the format calls for. ``holds`` is the `Matrix`'s."""
+    """Apply ``transform``, or what the format calls for, and note it in ``attrs``. ``holds`` is the `Matrix`'s."""
     transform: str | None = spec.transform
     if transform == "none" or (spec.cohort and not transform):
         return values
@@ -31,6 +31,12 @@ def on_one_scale(values: pd.DataFrame, holds: str, spec: DataSpec, account: Acco
     if transform == "none":
         return values
     account.count("Genes transformed", values.shape[1], transform + " (by default)" * (not spec.transform))
+    values = _transformed(values, transform, spec.min_cpm, account)
+    values.attrs["transform"] = transform
+    return values
+
+
+def _transformed(values: pd.DataFrame, transform: str, min_cpm: float, account: Account) -> pd.DataFrame:
     if transform == "centre":
         return values.sub(values.mean(axis=1), axis=0)
     if (lowest := values.min()).min() < 0:
@@ -45,8 +51,9 @@ def on_one_scale(values: pd.DataFrame, holds: str, spec: DataSpec, account: Acco
                 f"These samples have no counts at all: {few(depth.index[depth == 0])}. Remove them."
             )
         values = values.div(depth / 1e6, axis=0)
-        expressed = (values >= spec.min_cpm).sum() >= max(2, len(values) / 10)
-        account.count("Genes with low counts, dropped", (~expressed).sum(), f"`min_cpm` {spec.min_cpm:g}")
+    if transform == "log_cpm" and min_cpm:
+        expressed = (values >= min_cpm).sum() >= max(2, len(values) / 10)
+        account.count("Genes with low counts, dropped", (~expressed).sum(), f"`min_cpm` {min_cpm:g}")
         values = values.loc[:, expressed]
     return np.log2(values + 1)
 

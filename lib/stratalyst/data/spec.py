@@ -24,7 +24,18 @@ from stratalyst.data.layout import InMemory
 from stratalyst.errors import InputError
 
 MUTATION_COHORTS = ("ovarian", "lung", "uterine", "bladder", "head_neck", "glioma", "msk_met", "demo")
-EXPRESSION_COHORTS = ("leukemia", "colon", "lymphoma", "prostate", "srbct", "demo_expression")
+EXPRESSION_COHORTS = (
+    "leukemia",
+    "colon",
+    "lymphoma",
+    "prostate",
+    "srbct",
+    "freije",
+    "phillips",
+    "scanb",
+    "vdx",
+    "demo_expression",
+)
 NETWORKS = {"humannet": "HumanNet90_Symbol.txt", "cancer_subnetwork": "CancerSubnetwork.txt"}
 DEFAULT_NETWORK = "cancer_subnetwork"
 GENE_SETS = {"oncogenic": "oncogenic_sig_patwhays.tsv", "hallmark": "h.all.v7.0.symbols.gmt"}
@@ -45,7 +56,7 @@ _PATHS = "mutations survival samples panels network network_info expression labe
 _ONLY_FOR = {
     "mutations": "mutations survival samples network network_info min_score endpoint time_column "
     "status_column time_unit event_values gene_column class_column variant_classes sample_column "
-    "missing_as_unmutated gene_sets panels filters start_column date_order",
+    "missing_as_unmutated panels filters start_column date_order",
     "expression": "expression labels label_column groups annotation symbol_column transform min_cpm",
 }
 _FOR_NAMED = (
@@ -136,7 +147,8 @@ class Options(BaseModel):
     )
     network_info: Source | None = _option("STRING's protein info file, if it is not beside the links file.")
     gene_sets: Annotated[str, BeforeValidator(str)] | None = _option(
-        f"The pathways that describe subtypes: a GMT file, {', '.join(GENE_SETS)} or none. By default oncogenic."
+        f"The sets that describe subtypes or a signature: a GMT file, {', '.join(GENE_SETS)} or none. By default "
+        "oncogenic, and hallmark for expression."
     )
     min_score: float | None = _option(
         "Keep edges of at least this score. By default 700 of 1,000 for STRING links, else every edge."

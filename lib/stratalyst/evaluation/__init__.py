@@ -18,7 +18,12 @@ __all__, __getattr__, __dir__ = public_names(
         "evaluation.rivals": ["compare_methods"],
         "evaluation.controls": ["compare_controls"],
         "evaluation.independent": ["check_independent"],
-        "evaluation.covariates": ["select_covariates", "describe_covariates", "characteristics"],
+        "evaluation.covariates": [
+            "select_covariates",
+            "signature_covariates",
+            "describe_covariates",
+            "characteristics",
+        ],
         "evaluation.cox": ["adjusted_hazards", "added_concordance", "describe_added"],
         "evaluation.markers": ["subtype_markers", "marker_network"],
         "evaluation.names": ["subtype_names"],
@@ -32,7 +37,8 @@ __all__, __getattr__, __dir__ = public_names(
         ],
         "selection.shuffled": ["shuffled_scores"],
         "selection.sensitivity": ["sensitivity"],
-        "selection.signature": ["signature_table"],
+        "selection.second_study": ["check_signature"],
+        "selection.gene_sets": ["signature_gene_sets"],
         "selection.verdict": ["signature_verdict"],
     }
 )

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 import pandas as pd
 
+from stratalyst.batches import names_a_batch
 from stratalyst.errors import InputError, only_in_old_notebooks
 from stratalyst.survival.kaplan_meier import survival_summary
 from stratalyst.survival.outcomes import by_id, placed
@@ -21,23 +22,59 @@ def select_covariates(survival: pd.DataFrame, names: Sequence[str] | None = None
 
     By default age and stage, each if it is known for half the patients: a model takes complete cases only.
     """
-    available = {str(column).casefold(): column for column in survival.columns.drop(["time", "event"])}
+    clinical = survival.drop(columns=["time", "event"])
+    if names is not None:
+        return _named(clinical, names, "evaluation.covariates")
+    usual = {str(column).casefold(): values for column, values in clinical.items()}
     table = pd.DataFrame(index=survival.index)
-    for name in [name for name in _USUAL if name in available] if names is None else names:
+    for name in filter(usual.__contains__, _USUAL):
+        values = _tidy(usual[name].dropna(), name)
+        if not _too_varied(values) and values.count() >= len(survival) / 2:
+            table[name] = values
+    return table
+
+
+def signature_covariates(sample_info: pd.DataFrame, names: Sequence[str] | None = None) -> pd.DataFrame:
+    """The named columns of a cohort's ``sample_info``, and any that is plainly a batch, a plate or a site.
+
+    An empty list of ``names`` gives none at all. A column with one value, or with a different one for every sample, is
+    no batch.
+    """
+    named = {name.casefold() for name in names or ()}
+    batches = [
+        column
+        for column, values in sample_info.items()
+        if names_a_batch(column)
+        and (str(column).casefold() in named or 1 < values.nunique(dropna=False) < len(values))
+    ]
+    others = [name for name in names or () if name.casefold() not in map(str.casefold, map(str, batches))]
+    table = _named(sample_info, others, "selection.covariates")
+    if names is None or names:
+        for column in batches:
+            table[column] = sample_info[column].dropna().astype(str).str.casefold()
+    return table
+
+
+def _named(clinical: pd.DataFrame, names: Sequence[str], setting: str) -> pd.DataFrame:
+    available = {str(column).casefold(): column for column in clinical.columns}
+    table = pd.DataFrame(index=clinical.index)
+    for name in names:
         if name.casefold() not in available:
             near = get_close_matches(name.casefold(), available, n=1)
             hint = f"Did you mean {available[near[0]]!r}?" if near else f"It has {list(available.values())}."
-            raise InputError(f"evaluation.covariates: the clinical table has no column {name!r}. {hint}")
-        values = _tidy(survival[name if name in survival else available[name.casefold()]].dropna(), name)
-        too_varied = values.dtype == object and values.nunique() > MAX_LEVELS
-        if too_varied and names is not None:
+            raise InputError(f"{setting}: the clinical table has no column {name!r}. {hint}")
+        values = _tidy(clinical[name if name in clinical else available[name.casefold()]].dropna(), name)
+        if _too_varied(values):
             raise InputError(
-                f"evaluation.covariates: {name!r} holds {values.nunique()} different texts, such as "
+                f"{setting}: {name!r} holds {values.nunique()} different texts, such as "
                 f"{values.iloc[0]!r}. Give numbers, or at most {MAX_LEVELS} levels."
             )
-        if names is not None or (not too_varied and values.count() >= len(survival) / 2):
-            table[name] = values
+        table[name] = values
     return table
+
+
+def _too_varied(values: pd.Series) -> bool:
+    return values.dtype == object and values.nunique() > MAX_LEVELS
 
 
 def columns_named(columns: Sequence[str], names: Sequence[str] | None) -> list[str]:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from stratalyst.evaluation.validation import Validation
+from stratalyst.selection.held_out import SignatureValidation
+from stratalyst.selection.signature import ABOUT_AS_GOOD
 from stratalyst.selection.study import StabilityStudy
 from stratalyst.selection.verdict import NAMES
 
@@ -35,13 +37,31 @@ def evaluation_methods(validation: Validation | None) -> str:
 
 
 def selection_methods(
-    methods: Mapping[str, Any], study: StabilityStudy, method: str, fraction: float, n_shuffles: int
+    checked: SignatureValidation, methods: Mapping[str, Any], study: StabilityStudy, n_shuffles: int
 ) -> str:
-    """``methods`` are those that the ``study`` compared, and ``method`` is the one that chose the signature."""
+    """How the signature was made and validated, and how the ``study`` compared its ``methods``."""
+    signature = checked.signature
     settings = {name: value for ranker in methods.values() for name, value in ranker.get_params().items()}
+    selector = next(
+        (NAMES.get(name, name) for name, own in methods.items() if own is signature.selector), None
+    )
+    adjusted = f", adjusted for {' and '.join(signature.covariates_)}" * bool(signature.covariates_)
+    size = (
+        f"Its size was the smallest within {ABOUT_AS_GOOD} of the best AUC in an inner cross-validation."
+        if signature.n_genes is None
+        else "Its upper size was set beforehand."
+    )
     sentences = [
+        f"Each gene's log values had a moderated test (Smyth 2004){adjusted}, a patient's samples of one class being",
+        "averaged, and a q-value (Benjamini and Hochberg 1995).",
+        f"The signature is the best genes by {selector or signature.selector or NAMES['stable']} that hold a",
+        f"false discovery rate of {100 * signature.fdr:g}% by themselves (Blanchard and Roquain 2008). {size}",
+        "The classifier is a shrunken linear discriminant.",
+        f"All of this was repeated in {checked.n_rounds} rounds of {checked.n_folds}-fold cross-validation,",
+        "and the AUC has the interval of Newcombe (2006).",
         f"Gene rankings were compared on {len(study.held_out)} stratified 90% subsamples (Abeel et al. 2010).",
-        "Each gene was centred on its training median and divided by its training IQR / 1.35.",
+        "StableSelector ranks by (|difference of means| − ½ standard error) / (s + 3 × median s) on log values.",
+        "For the other methods, each gene was centred on its training median and divided by its training IQR / 1.35.",
     ]
     if "drop_fraction" in settings:
         cost = "chosen by 5-fold grid search" if settings["C"] == "search" else f"= {settings['C']:g}"
@@ -49,15 +69,10 @@ def selection_methods(
         sentences.append(f"SVM-RFE (Guyon et al. 2002; C {cost}) dropped {dropped} per round.")
     if "n_bootstraps" in settings:
         sentences.append(f"CLA and CWA aggregated it over {settings['n_bootstraps']} bootstraps.")
-    if "shrinkage" in settings:
-        sentences.append(
-            "StableSelector ranked genes by their weight in a ridge classifier on rank-transformed genes."
-        )
     sentences += [
         "Stability is the mean pairwise index of Kuncheva (2007), and AUC is that of a linear SVM (C = 1)",
-        "refitted on the signature and scored on the held-out 10%.",
-        f"The signature is the top {100 * fraction:g}% of the genes by {NAMES.get(method, method)} on all samples,",
-        f"and its AUC was compared with {n_shuffles} shuffles of the labels.",
+        f"refitted on each list and scored on the held-out 10%. The level of chance is that of {n_shuffles} shuffles",
+        "of the labels.",
     ]
     return " ".join(sentences)
 

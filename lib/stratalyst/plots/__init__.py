@@ -21,7 +21,16 @@ __all__, __getattr__, __dir__ = public_names(
             "permutations",
         ],
         "plots.subtypes": ["contingency", "consensus", "oncoplot", "subnetwork", "choice_of_k"],
-        "plots.selection": ["by_size", "by_setting", "spread", "pairwise", "against_shuffles", "heat_map"],
+        "plots.selection": [
+            "by_size",
+            "by_setting",
+            "spread",
+            "pairwise",
+            "against_shuffles",
+            "held_out_probabilities",
+            "volcano",
+            "heat_map",
+        ],
         "plots.sweep": ["compare_runs"],
     }
 )

@@ -8,8 +8,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from stratalyst.plots.style import GREY, PALETTE, axes_or_new, finished, plain_log, scaled, shorten
-from stratalyst.selection.signature import signature_values
+from stratalyst.selection.held_out import SignatureValidation
+from stratalyst.selection.signature import Signature
 from stratalyst.selection.study import StabilityStudy
+from stratalyst.selection.tables import signature_values
 from stratalyst.selection.verdict import NAMES
 
 _AXES = {
@@ -82,13 +84,49 @@ def pairwise(study: StabilityStudy, fraction: float, *, ax: Axes | None = None) 
 def against_shuffles(
     study: StabilityStudy, table: pd.DataFrame, method: str, fraction: float, *, ax: Axes | None = None
 ) -> Axes:
-    """A method's stability and AUC on the real labels, among the ``table`` of its `shuffled_scores`."""
+    """A method's stability between halves and its AUC, among the ``table`` of its `shuffled_scores`."""
     ax, real = axes_or_new(ax), study.at_size(fraction).set_index("method").loc[method]
+    measure = "kuncheva" if pd.isna(real.kuncheva_disjoint) else "kuncheva_disjoint"
     ax.axhline(0.5, color=GREY, linewidth=0.5)
-    ax.plot(table.kuncheva, table.auc, "o", color=GREY, markersize=2.5, label="Shuffled labels")
-    ax.plot(real.kuncheva, real.auc, markersize=5, label="Real labels", **_look(method, linestyle="none"))
-    ax.set(xlabel=_AXES["kuncheva"], ylabel=_AXES["auc"], ylim=(0, 1.04))
-    ax.set_xlim(min(0, table.kuncheva.min()), 1.02)
+    ax.plot(table[measure], table.auc, "o", color=GREY, markersize=2.5, label="Shuffled labels")
+    ax.plot(real[measure], real.auc, markersize=5, label="Real labels", **_look(method, linestyle="none"))
+    ax.set(xlabel=_AXES[measure], ylabel=_AXES["auc"], ylim=(0, 1.04))
+    ax.set_xlim(min(0, table[measure].min()) - 0.02, 1.02)
+    _legend(ax)
+    return finished(ax, table)
+
+
+def held_out_probabilities(checked: SignatureValidation, *, ax: Axes | None = None) -> Axes:
+    """The probability that each sample was given of its own class while it was held out, in order within classes."""
+    table = checked.held_out.sort_values(["label", "probability"]).reset_index(drop=True)
+    ax, by_class = axes_or_new(ax), table.groupby("label")
+    for place, (_, rows) in enumerate(by_class):
+        along = place + np.linspace(-0.35, 0.35, len(rows))
+        ax.plot(along, rows.probability, "o", color=PALETTE[place % len(PALETTE)], markersize=2)
+    ax.axhline(1 / len(by_class), color=GREY, linewidth=0.5)
+    names = [f"{shorten(label, 16)} ({size})" for label, size in by_class.size().items()]
+    slanted: dict[str, Any] = (
+        {"rotation": 30, "ha": "right"} if len(names) * max(map(len, names)) > 50 else {}
+    )
+    ax.set_xticks(range(len(names)), names, **slanted)
+    ax.set(ylabel="Probability of true class", ylim=(-0.03, 1.03))
+    return finished(ax, table)
+
+
+def volcano(signature: Signature, *, ax: Axes | None = None) -> Axes:
+    """Each gene's difference against its p-value, with those that pass and those of the signature marked."""
+    table = signature.table_[["gene", "difference", "p_value", "q_value", "in_signature"]].dropna()
+    ax, passes = axes_or_new(ax), table.q_value <= signature.fdr
+    for rows, name, colour, size in [
+        (table[~passes], "Do not pass", "#C8C8C8", 1),
+        (table[passes & ~table.in_signature], "Pass", PALETTE[5], 1),
+        (table[table.in_signature], "Signature", PALETTE[3], 2.5),
+    ]:
+        height, label = -np.log10(rows.p_value.clip(1e-300)), f"{name} ({len(rows):,})"
+        ax.plot(rows.difference, height, "o", color=colour, markersize=size, label=label, rasterized=True)
+    first, *others = (shorten(name, 16) for name in signature.classes_)
+    compared = f"{others[0]} − {first}" if len(others) == 1 else "a class − the rest"
+    ax.set(xlabel=f"Difference of log values, {compared}", ylabel="−log₁₀ p")
     _legend(ax)
     return finished(ax, table)
 
@@ -96,7 +134,7 @@ def against_shuffles(
 def heat_map(
     signature: pd.DataFrame, expression: pd.DataFrame, labels: pd.Series, *, ax: Axes | None = None
 ) -> Axes:
-    """The genes of a `signature_table`, robustly scaled, in each sample by class. Missing values are grey."""
+    """The genes of a signature's table, robustly scaled, in each sample by class. Missing values are grey."""
     table = signature_values(signature, expression, labels)
     ax = axes_or_new(ax, "double", max(2.2, 0.8 + 0.11 * len(signature)))
     genes = table.gene.unique()

@@ -28,6 +28,8 @@ class GeneRanker(SelectorMixin, BaseEstimator):
     """
 
     n_features_to_select: int | float
+    takes_unscaled = False
+    """Whether a study hands it the values as they are, in place of robustly scaled ones."""
 
     def fit(self, X: Any, y: Any) -> Self:
         """Rank the genes of X (samples by genes) for telling the classes of y apart."""
@@ -62,6 +64,11 @@ def rank_by(badness: np.ndarray, tie_order: np.ndarray | None = None) -> np.ndar
     ranking = np.empty(len(badness), np.int64)
     ranking[columns[np.argsort(badness[columns], kind="stable")]] = np.arange(1, len(badness) + 1)
     return ranking
+
+
+def takes_unscaled(ranker: Any) -> bool:
+    """An ensemble takes what the ranker inside it does."""
+    return any(getattr(own, "takes_unscaled", False) for own in (ranker, getattr(ranker, "ranker", None)))
 
 
 def fit_copy(ranker: Any, values: np.ndarray, classes: np.ndarray, seed: int) -> Any:

@@ -32,7 +32,7 @@ def check_samples(X: Any, y: Any) -> Samples:
     """Match, check and sort. A frame and a Series are matched by sample id, anything else by position."""
     if y is None:
         raise InputError("Ranking genes requires y to be passed, but the target y is None.")
-    values = _numbers(X)
+    values = numbers_of(X)
     class_names, classes = _classes(per_sample(y, X, len(values), "label"))
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     if (unbounded := np.isinf(lowest) | np.isinf(highest)).any():
@@ -56,15 +56,8 @@ def per_sample(entries: Any, X: Any, n_samples: int, what: str) -> np.ndarray:
     """One of the ``entries`` for each row of X, none missing."""
     if isinstance(entries, pd.DataFrame) and entries.shape[1] == 1:
         entries = entries.iloc[:, 0]
-    if isinstance(entries, pd.Series) and isinstance(X, pd.DataFrame) and not entries.index.equals(X.index):
-        if not X.index.isin(entries.index).any():
-            raise InputError(
-                f"The {what}s match no sample: their ids look like {list(entries.index[:3])}, "
-                f"and the samples' like {list(X.index[:3])}."
-            )
-        if not entries.index.is_unique:
-            raise InputError(f"Sample {entries.index[entries.index.duplicated()][0]} has two {what}s.")
-        entries = entries.reindex(X.index)
+    if isinstance(entries, pd.Series):
+        entries = matched(entries, X, what)
     entries = np.asarray(entries)
     if entries.shape not in [(n_samples,), (n_samples, 1)]:
         raise InputError(f"There are {n_samples} samples, but the {what}s have shape {entries.shape}.")
@@ -73,6 +66,20 @@ def per_sample(entries: Any, X: Any, n_samples: int, what: str) -> np.ndarray:
         named = list(_names(X, entries.shape, 0)[absent][:3])
         raise InputError(f"{absent.sum()} sample(s) have no {what}, such as {named}. Leave them out first.")
     return entries
+
+
+def matched(entries: Any, X: Any, what: str) -> Any:
+    """A Series or frame in the order of X's sample ids, if X has any."""
+    if not isinstance(X, pd.DataFrame) or entries.index.equals(X.index):
+        return entries
+    if not X.index.isin(entries.index).any():
+        raise InputError(
+            f"The {what}s match no sample: their ids look like {list(entries.index[:3])}, "
+            f"and the samples' like {list(X.index[:3])}."
+        )
+    if not entries.index.is_unique:
+        raise InputError(f"Sample {entries.index[entries.index.duplicated()][0]} has two {what}s.")
+    return entries.reindex(X.index)
 
 
 def signature_size(wanted: Any, n_genes: int) -> int:
@@ -91,7 +98,8 @@ def _names(X: Any, shape: tuple[int, ...], axis: int) -> pd.Index:
     return X.axes[axis] if isinstance(X, pd.DataFrame) else pd.RangeIndex(shape[axis])
 
 
-def _numbers(X: Any) -> np.ndarray:
+def numbers_of(X: Any) -> np.ndarray:
+    """X as an array of float64, or an error that names the cell that is no number."""
     if type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size:
         return X  # A study fits thousands of times, and scikit-learn's check holds the GIL.
     if sparse.issparse(X):

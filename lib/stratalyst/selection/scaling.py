@@ -17,10 +17,12 @@ def robust_scale(values: np.ndarray, train: np.ndarray | slice = slice(None)) ->
     return _scale(genes, ordered).T
 
 
-def fill_missing(values: np.ndarray) -> np.ndarray:
-    """Replace each missing value by its gene's median, and by 0 where the gene has no value at all."""
+def fill_missing(values: np.ndarray, train: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """Replace each missing value by its gene's median in the ``train`` rows, or by 0 where those have none."""
+    if not np.isnan(values).any():
+        return values
     genes = np.array(values.T, order="C")
-    _fill(genes, np.sort(genes, axis=1))
+    _fill(genes, np.ascontiguousarray(np.sort(genes[:, train], axis=1)))
     return genes.T
 
 

@@ -1,77 +1,190 @@
-"""The final signature: its genes, what they do, and their values in every sample."""
+"""A gene signature: genes that pass a test, in the order of a selector, and the classifier built on them."""
 
-from typing import Any
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted
 
-from stratalyst.selection.base import GeneRanker
-from stratalyst.selection.inputs import check_samples
-from stratalyst.selection.scaling import robust_scale
+from stratalyst import defaults
+from stratalyst.errors import InputError
+from stratalyst.parallel import one_blas_thread
+from stratalyst.selection.auc import pooled_auc
+from stratalyst.selection.base import fit_copy, read_ranking, takes_unscaled
+from stratalyst.selection.classifier import Classifier
+from stratalyst.selection.design import Design, adjusted
+from stratalyst.selection.discriminant import Discriminant
+from stratalyst.selection.inputs import check_samples, signature_size
+from stratalyst.selection.logs import are_standardised, as_logs, pseudocount
+from stratalyst.selection.moderated import GeneTests, Units, controlled_list, moderated_test
+from stratalyst.selection.scaling import fill_missing, robust_scale
+from stratalyst.selection.splits import draw_folds, patients_by_class, too_few_patients
+from stratalyst.selection.stable import StableSelector
+from stratalyst.selection.tables import gene_table
+
+SIZES = (5, 10, 20, 50, 100, 200)
+ABOUT_AS_GOOD = 0.01
+"""The AUC that a shorter signature may give up."""
+_FOLDS, _ROUNDS = 5, 3
 
 
-def signature_table(
-    selector: GeneRanker, X: pd.DataFrame, y: Any, frequency: pd.Series, symbols: pd.Series | None = None
-) -> pd.DataFrame:
-    """Scale all samples, fit a copy of the selector, and describe the genes that it keeps, best first.
+class Signature(ClassifierMixin, BaseEstimator):
+    """The best genes of a selector among those that pass a moderated test, and a classifier on them.
 
-    ``frequency`` and ``symbols`` are looked up by gene. ``effect_size`` is Hedges' g, in X's own values, of
-    the class that ``direction`` names against the rest: the later of two classes, else the one that differs
-    most. It is measured on the samples that chose the gene, so expect less in a new cohort.
+    The list itself, and not only the table that it comes from, holds the false discovery rate. Where no gene passes,
+    or a covariate coincides with the classes, it is empty. Give it log values that are not scaled.
+
+    Parameters
+    ----------
+    selector : ranks the genes. By default `StableSelector`; one that needs scaled genes is given them.
+    n_genes : the most genes that it may hold, or as a float their share. By default the size is the smallest of 5, 10,
+        20, 50, 100 and 200 whose AUC comes within 0.01 of the best, in cross-validation inside the training samples.
+    fdr : the false discovery rate.
+
+    Attributes
+    ----------
+    genes_ : the signature, best first.
+    table_ : every gene by its ``rank``, with ``p_value``, ``q_value`` and whether it is ``in_signature``. The
+        ``difference`` in log values and Hedges' ``effect_size`` set the class that ``direction`` names against the
+        rest: the later of two classes, else the one that differs most. Expect less of them in a new cohort.
+    sizes_ : the ``auc`` at each upper size that was tried. It chose the size, so quote that of `validate_signature`.
+    covariates_, coinciding_ : the covariates adjusted for, and those that cannot be told from the classes.
+    n_replicates_ : samples that were counted with another because their values are near-identical.
+    classifier_ : the frozen signature, whose ``assign`` also counts the genes found and flags strange samples.
     """
-    samples = check_samples(X, y)
-    fitted = clone(selector).fit(robust_scale(samples.values), samples.classes)
-    columns = np.argsort(fitted.ranking_)[: fitted.n_features_]
-    values, genes = pd.DataFrame(samples.values[:, columns]), X.columns[columns]
-    names = samples.class_names
-    compared = range(len(names)) if len(names) > 2 else [1]
-    effects = pd.DataFrame({names[label]: _hedges_g(values, samples.classes == label) for label in compared})
-    strongest = effects.abs().fillna(-1).to_numpy().argmax(axis=1)
-    effect = effects.to_numpy()[np.arange(len(genes)), strongest]
-    table = pd.DataFrame(
-        {
-            "gene": genes,
-            "rank": np.arange(1, len(genes) + 1),
-            "selection_frequency": frequency.reindex(genes).to_numpy(),
-            "direction": [
-                f"{'higher' if size > 0 else 'lower'} in {name}" if abs(size) > 0 else "none"
-                for size, name in zip(effect, effects.columns[strongest], strict=True)
-            ],
-            "effect_size": effect,
-        }
-    )
-    if symbols is not None:
-        table.insert(1, "symbol", symbols.reindex(genes).to_numpy())
-    return table
+
+    def __init__(
+        self,
+        selector: Any = None,
+        *,
+        n_genes: int | float | None = None,
+        fdr: float = defaults.FDR,
+        random_state: Any = 0,
+    ) -> None:
+        self.selector = selector
+        self.n_genes = n_genes
+        self.fdr = fdr
+        self.random_state = random_state
+
+    def fit(
+        self, X: Any, y: Any, *, groups: Any = None, covariates: Any = None, symbols: pd.Series | None = None
+    ) -> Self:
+        """Fit to samples by genes and their classes.
+
+        ``groups`` gives each sample's patient, ``covariates`` is a table by sample, and ``symbols`` names probes.
+        """
+        samples = check_samples(X, y)
+        design = Design.of(samples, X, groups, covariates)
+        counts = patients_by_class(samples.classes, design.patients)
+        if counts.min() < 2:
+            raise too_few_patients(samples.class_names, counts, "A test needs two of each class.")
+        with one_blas_thread():
+            found = self.choose(samples.values, samples.classes, design)
+        names = X.columns if isinstance(X, pd.DataFrame) else pd.RangeIndex(samples.values.shape[1])
+        shown = names.to_series() if symbols is None else symbols.reindex(names).fillna(names.to_series())
+
+        self.classes_, self.genes_ = samples.class_names, names[found.columns]
+        self.sizes_, self.n_replicates_ = found.sizes, design.n_replicates
+        self.covariates_ = list(map(str, design.covariates))
+        self.coinciding_ = design.coinciding(samples.classes)
+        self.standardised_ = are_standardised(samples.values)
+        table = gene_table(found.tests, names, samples.classes, self.classes_)
+        table.insert(1, "rank", np.argsort(found.order) + 1)
+        table["in_signature"] = table.index.isin(found.columns)
+        if symbols is not None:
+            table.insert(1, "symbol", shown.to_numpy())
+        self.table_ = table.iloc[found.order].reset_index(drop=True)
+        parts = self.genes_.to_numpy(), shown[self.genes_].to_numpy(), self.classes_, found.discriminant
+        self.classifier_ = Classifier(*parts, found.pseudocount, dict(getattr(X, "attrs", {})))
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Samples by ``classes_``. An empty signature gives every sample the classes' shares in training."""
+        check_is_fitted(self, "classifier_")
+        frozen = self.classifier_
+        values = frozen.values_of(pd.DataFrame(X), False) if len(self.genes_) else np.empty((len(X), 0))
+        return frozen.discriminant.probabilities(values)
+
+    def predict(self, X: Any) -> np.ndarray:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def choose(self, values: np.ndarray, classes: np.ndarray, design: Design) -> "Choice":
+        """All of the fitting, on arrays that have been checked. Validation repeats it in each fold."""
+        if not (isinstance(self.fdr, Real) and 0 < self.fdr < 1):
+            raise InputError(f"fdr must lie between 0 and 1, not {self.fdr!r}.")
+        added = pseudocount(values)
+        logs = fill_missing(as_logs(values, added))
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        sizes = SIZES if self.n_genes is None else (_upper_size(self.n_genes, logs.shape[1]),)
+        tests, order = self._test_and_rank(logs, classes, design, seed)
+        lists: dict[int, np.ndarray] = {}
+        for size in sizes:
+            columns = controlled_list(order, tests.p_values, size, self.fdr)
+            if len(columns) > max(map(len, lists.values()), default=0):
+                lists[size] = columns
+        if not lists:
+            empty = Discriminant.fit(logs[:, :0], classes, tests.effects[:, :0])
+            return Choice(order[:0], order, tests, empty, added, pd.DataFrame(columns=["n_genes", "auc"]))
+
+        scores = self._held_out_scores(logs, classes, design, list(lists), seed)
+        strata = design.strata()
+        aucs = pd.Series([np.mean([pooled_auc(own, classes, strata) for own in rounds]) for rounds in scores])
+        place = int(np.argmax(aucs >= aucs.max() - ABOUT_AS_GOOD))
+        columns = list(lists.values())[place]
+        rule = Discriminant.fit(logs[:, columns], classes, tests.effects[:, columns])
+        evidence = scores[place] if aucs.notna().any() else rule.scores(logs[:, columns])[None]
+        tried = pd.DataFrame({"n_genes": list(map(len, lists.values())), "auc": aucs})
+        return Choice(columns, order, tests, rule.calibrated(evidence, classes), added, tried)
+
+    def _test_and_rank(
+        self, logs: np.ndarray, classes: np.ndarray, design: Design, seed: int
+    ) -> tuple[GeneTests, np.ndarray]:
+        """Each gene's test, and the genes' columns from the best to the worst."""
+        units = Units.of(logs, classes, design)
+        tests = moderated_test(units)
+        if design.coinciding(classes):
+            tests.p_values[:] = np.nan
+        selector = StableSelector() if self.selector is None else self.selector
+        values = adjusted(units.values, units.terms)
+        fitted = fit_copy(
+            selector, values if takes_unscaled(selector) else robust_scale(values), units.classes, seed
+        )
+        return tests, np.argsort(read_ranking(fitted, logs.shape[1], seed))
+
+    def _held_out_scores(
+        self, logs: np.ndarray, classes: np.ndarray, design: Design, sizes: list[int], seed: int
+    ) -> np.ndarray:
+        """Sizes by rounds by samples by classes; NaN for a sample that no fold could spare."""
+        scores = np.full((len(sizes), _ROUNDS, len(classes), classes.max() + 1), np.nan)
+        rng = np.random.default_rng(seed)
+        for turn in range(_ROUNDS):
+            for test in draw_folds(classes, design.patients, _FOLDS, rng):
+                training, known = logs.T.compress(~test, axis=1).T, classes[~test]
+                tests, order = self._test_and_rank(training, known, design.among(~test), seed)
+                for place, size in enumerate(sizes):
+                    columns = controlled_list(order, tests.p_values, size, self.fdr)
+                    rule = Discriminant.fit(training[:, columns], known, tests.effects[:, columns])
+                    scores[place, turn, test] = rule.scores(logs[:, columns][test])
+        return scores
 
 
-def signature_values(signature: pd.DataFrame, X: pd.DataFrame, y: Any) -> pd.DataFrame:
-    """A row for each ``gene`` and sample, with the sample's ``label`` and robustly scaled ``value``.
-
-    Samples come by class, numbered by ``position`` and not named.
-    Genes come by direction and then rank, as a heat map shows them.
-    """
-    ordered = signature.sort_values(["direction", "rank"])
-    samples = check_samples(X[ordered.gene], y)
-    scaled = np.where(np.isnan(samples.values), np.nan, robust_scale(samples.values))
-    ids = X.index[samples.rows]
-    by_class = np.lexsort((ids.astype(str), samples.classes))
-    shown = ordered.gene.astype(str)
-    if "symbol" in ordered:
-        shown = shown.where(ordered.symbol.fillna("") == "", ordered.symbol.astype(str) + " (" + shown + ")")
-    return pd.DataFrame(
-        {
-            "gene": np.repeat(shown.to_numpy(), len(ids)),
-            "position": np.tile(np.arange(1, len(ids) + 1), len(ordered)),
-            "label": np.tile(samples.class_names[samples.classes[by_class]], len(ordered)),
-            "value": scaled[by_class].T.ravel(),
-        }
-    )
+@dataclass(frozen=True)
+class Choice:
+    columns: np.ndarray
+    """Those of the signature, best first."""
+    order: np.ndarray
+    """Those of all genes, best first."""
+    tests: GeneTests
+    discriminant: Discriminant
+    pseudocount: float
+    sizes: pd.DataFrame
 
 
-def _hedges_g(values: pd.DataFrame, inside: np.ndarray) -> pd.Series:
-    ours, others = values[inside], values[~inside]
-    freedom = ours.count() + others.count() - 2
-    squares = ((ours - ours.mean()) ** 2).sum() + ((others - others.mean()) ** 2).sum()
-    return (ours.mean() - others.mean()) / (squares / freedom) ** 0.5 * (1 - 3 / (4 * freedom - 1))
+def _upper_size(n_genes: Any, n_all: int) -> int:
+    """A count may exceed the number of genes, since it is only an upper limit."""
+    return signature_size(min(n_genes, n_all) if isinstance(n_genes, int | np.integer) else n_genes, n_all)

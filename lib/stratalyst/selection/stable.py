@@ -1,6 +1,7 @@
-"""The project's own selector: a very soft least-squares SVM on ranks."""
+"""The project's own selector, made for agreement between studies."""
 
-from numbers import Real
+import warnings
+from typing import Any
 
 import numpy as np
 
@@ -8,47 +9,76 @@ from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
 from stratalyst.selection.base import GeneRanker, rank_by
-from stratalyst.selection.filters import sample_ranks
+from stratalyst.selection.logs import STANDARDISED, are_standardised, as_logs, pseudocount
+
+_CAUTION = 0.5
+_DAMPING = 3
+_ENOUGH_FOR_A_LEVEL = 100
 
 
 class StableSelector(GeneRanker):
-    """Rank genes by their weight in one heavily penalised ridge classifier on rank-transformed genes.
+    """Rank genes by the size of their difference between the classes, on log values that are not scaled.
 
-    Ranks make every gene immune to outliers and to its scale. The penalty is so heavy that the weights are
-    Wilcoxon's statistics, except along the few directions in which very many genes vary together, such as a
-    batch or the tissue's composition: those are discounted, so that they neither pass for a class difference
-    nor mask one. Nothing is eliminated in rounds and no margin rests on a few samples, which is where
-    SVM-RFE loses its stability. With more than two classes, a gene's squared weights are summed.
+    A gene scores (|difference of means| − ½ standard error) / (s + 3 × the genes' median s), s being its spread
+    within the classes. What recurs in another study is the size of an effect (MAQC Consortium 2006), which a
+    t-test divides away; the damped denominator (Tusher et al. 2001) keeps most of it. Taking off the standard
+    error stops noisy genes from leading where nothing differs. With more than two classes, the root of the mean
+    square between them stands for the difference.
+
+    Put no scaler before it: it warns of standardised genes. Values that are plainly unlogged are logged.
 
     Parameters
     ----------
     n_features_to_select : a number of genes, or as a float their share.
-    shrinkage : the ridge penalty, in units of the mean eigenvalue of the samples' Gram matrix. A direction
-        with that many times the average variance counts half. Very large values give Wilcoxon's ranking.
+    shrinkage : refused, with the upgrade step.
 
     Attributes
     ----------
-    scores_ : the size of each gene's weight, in arbitrary units; 0 for a constant gene.
+    scores_ : each gene's score, in arbitrary units; NaN for a constant gene.
     """
 
+    takes_unscaled = True
+
     def __init__(
-        self, n_features_to_select: int | float = defaults.SIGNATURE_FRACTION, *, shrinkage: float = 10.0
+        self, n_features_to_select: int | float = defaults.SIGNATURE_FRACTION, *, shrinkage: Any = None
     ) -> None:
         self.n_features_to_select = n_features_to_select
         self.shrinkage = shrinkage
 
     def _rank(self, values: np.ndarray, classes: np.ndarray) -> np.ndarray:
-        if not (isinstance(self.shrinkage, Real) and 0 < self.shrinkage < np.inf):
-            raise InputError(f"shrinkage must be a positive number, not {self.shrinkage!r}.")
-        n_samples = len(classes)
-        ranks = sample_ranks(values)
-        ranks -= (n_samples - 1) / 2
-        length = np.sqrt(np.einsum("sg,sg->g", ranks, ranks))
-        ranks /= np.where(length > 0, length, 1)
-        members = classes[:, None] == np.arange(classes.max() + 1)
-        targets = (members - members.mean(axis=0)) / np.sqrt(members.sum(axis=0))
-        penalty = self.shrinkage * max(np.count_nonzero(length), 1) / n_samples
+        if self.shrinkage is not None:
+            raise InputError(
+                "StableSelector no longer has a `shrinkage`. Remove it, and any scaler before the selector."
+            )
+        if are_standardised(values):
+            remedy = "Give StableSelector log values, with no scaler before it."
+            warnings.warn(f"{STANDARDISED} {remedy}", stacklevel=3)
+        logs = as_logs(values, pseudocount(values))
+        logs = logs - logs[0]  # A constant gene is now exactly 0.
+        sizes = np.bincount(classes)
+        members = classes == np.arange(len(sizes))[:, None]
         with one_blas_thread():
-            weights = np.linalg.solve(ranks @ ranks.T / penalty + np.eye(n_samples), targets).T @ ranks
-        self.scores_ = np.linalg.norm(weights, axis=0)
-        return rank_by(np.where(length > 0, -self.scores_, np.nan))
+            means = members / sizes[:, None] @ logs
+            squares = np.einsum("sg,sg->g", logs, logs)
+            spread = np.sqrt(np.maximum(squares - sizes @ means**2, 0) / (len(classes) - len(sizes)))
+            effects = means - sizes @ means / len(classes)
+            varies = squares > 0
+            if varies.sum() >= _ENOUGH_FOR_A_LEVEL:
+                levels = logs.sum(axis=1) / varies.sum()
+                effects -= _common_shift(effects[:, varies], levels, classes)[:, None]
+            between = np.sqrt(sizes @ effects**2 / (len(sizes) - 1))
+        typical = np.median(spread[varies]) if varies.any() else 0
+        scores = (between - _CAUTION * spread) / (spread + _DAMPING * (typical or 1))
+        self.scores_ = np.where(varies, scores, np.nan)
+        return rank_by(-self.scores_)
+
+
+def _common_shift(effects: np.ndarray, levels: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Each class's shift in all genes, as far as chance differences in the samples' ``levels`` could explain it.
+
+    Arrays that differ in brightness would otherwise favour the rising genes in one study, and the falling in the next.
+    """
+    sizes = np.bincount(classes)
+    within = levels - (np.bincount(classes, levels) / sizes)[classes]
+    most = 3 * within.std(ddof=len(sizes)) * np.sqrt(1 / sizes - 1 / len(classes))
+    return np.clip(np.median(effects, axis=1), -most, most)

@@ -11,15 +11,17 @@ from sklearn.utils import check_random_state
 from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import parallel_map
-from stratalyst.selection.base import fit_copy, read_ranking
+from stratalyst.selection.base import fit_copy, read_ranking, takes_unscaled
+from stratalyst.selection.design import Design, adjusted
 from stratalyst.selection.ensemble import EnsembleRFE
 from stratalyst.selection.filters import RandomRanker, TTestFilter
 from stratalyst.selection.gram import add_genes
 from stratalyst.selection.inputs import check_samples, signature_size
 from stratalyst.selection.kuncheva import against_the_rest, every_pair, kuncheva
+from stratalyst.selection.logs import as_logs, pseudocount
 from stratalyst.selection.problem import check_cost, held_out_auc, pair_signs
-from stratalyst.selection.scaling import robust_scale
-from stratalyst.selection.splits import draw_splits, number_patients
+from stratalyst.selection.scaling import fill_missing, robust_scale
+from stratalyst.selection.splits import draw_splits, patients_by_class, too_few_patients
 
 HELD_OUT = 0.1
 
@@ -81,6 +83,7 @@ def stability_study(
     y: Any,
     *,
     groups: Any = None,
+    covariates: Any = None,
     n_subsamples: int = defaults.N_SUBSAMPLES,
     fractions: Sequence[float] = defaults.FRACTIONS,
     n_halvings: int | None = None,
@@ -90,16 +93,18 @@ def stability_study(
 ) -> StabilityStudy:
     """Rank the genes on many stratified 90% subsamples, and score each signature on the other 10%.
 
-    Scaling, imputation, ranking and the scoring SVM all see the 90% only, and every method gets the same
-    splits. Two controls join the methods, unless those use their names: ``"t-test"`` and ``"random"``.
+    Adjusting, scaling, imputation, ranking and the scoring SVM all see the 90% only, and every method gets the
+    same splits. Two controls join the methods, unless those use their names: ``"t-test"`` and ``"random"``.
     Ensembles that differ only in aggregation or size share their bootstraps.
 
     Parameters
     ----------
     methods : rankers by name: estimators whose fit sets ``ranking_``, ``scores_``, ``feature_importances_``
-        or ``coef_``. Each subsample fits a copy, under a seed that the study gives it.
+        or ``coef_``. Each subsample fits a copy, under a seed that the study gives it. The genes are
+        robustly scaled for it, unless it ``takes_unscaled`` ones, as `StableSelector` does.
     X, y : unscaled expression (samples by genes; NaN is missing) and classes.
-    groups : each sample's patient. A patient's samples stay on one side of every split.
+    groups : each sample's patient. A patient's samples stay on one side of every split, as do near-identical ones.
+    covariates : a table by sample. What they explain is removed from the log values, so an AUC is that beyond them.
     fractions : signature sizes, as shares of all genes.
     n_halvings : splits into disjoint halves; by default one for every 20 subsamples, and at least 5.
     C : the cost in the SVM that is refitted on each signature.
@@ -117,20 +122,20 @@ def stability_study(
     controls = {"t-test": TTestFilter(), "random": RandomRanker()}
     methods = {**methods, **{name: ranker for name, ranker in controls.items() if name not in methods}}
 
-    patients = number_patients(groups, X, samples.rows)
+    design = Design.of(samples, X, groups, covariates)
+    patients = design.patients
     rng, halves_rng = np.random.default_rng(check_random_state(random_state).randint(2**31 - 1)).spawn(2)
     held_out = draw_splits(samples.classes, patients, HELD_OUT, 1, n_subsamples, rng)
     if not held_out:
-        counts = pd.Series(patients).groupby(samples.class_names[samples.classes]).nunique()
-        raise InputError(
-            f"Class {counts.idxmin()} has samples from only {counts.min()} patient(s), too few for a study: "
-            "each class needs two samples to train on and one of another patient to hold out."
+        needed = (
+            "A study needs two samples of each class to train on, and one of another patient to hold out."
         )
+        raise too_few_patients(samples.class_names, patients_by_class(samples.classes, patients), needed)
     halves = draw_splits(samples.classes, patients, 0.5, 2, n_halvings, halves_rng)
 
     tasks = [(~mask, int(rng.integers(2**31)), sizes) for mask in held_out]
     tasks += [(side, int(halves_rng.integers(2**31)), []) for mask in halves for side in (mask, ~mask)]
-    shared = samples.values, samples.classes, _plan(methods), check_cost(C)
+    shared = samples.values, samples.classes, design.terms, _plan(methods), check_cost(C)
     rankings = {name: np.empty((len(tasks), n_genes), np.min_scalar_type(n_genes)) for name in methods}
     aucs = {name: np.empty((len(tasks), len(sizes))) for name in methods}
     for i, done in enumerate(parallel_map(_run_split, tasks, *shared, n_jobs=n_jobs, label="Subsamples")):
@@ -172,16 +177,21 @@ def _run_split(
     task: tuple[np.ndarray, int, list[int]],
     values: np.ndarray,
     classes: np.ndarray,
+    terms: np.ndarray,
     plan: list[tuple[Any, dict[str, Any]]],
     C: float,
 ) -> dict[str, tuple[np.ndarray, list[float]]]:
     """Every method's ranking from the training samples, and its AUC on the others at each size."""
     train, seed, sizes = task
+    if terms.shape[1]:
+        logs = as_logs(values, pseudocount(values[train]))
+        values = adjusted(fill_missing(logs, train), terms, train)
     genes = robust_scale(values, train).T
-    training = genes.compress(train, axis=1).T
-    training.flags.writeable = False
+    scaled = genes.compress(train, axis=1).T
+    scaled.flags.writeable = False
     signs, cost, everyone, done = pair_signs(classes), C * train, np.arange(len(classes)), {}
     for ranker, served in plan:
+        training = fill_missing(values.T.compress(train, axis=1).T) if takes_unscaled(ranker) else scaled
         fitted = fit_copy(ranker, training, classes[train], seed)
         for name, method in served.items():
             ranking = read_ranking(fitted, len(genes), seed) if method is ranker else method.aggregate(fitted)

@@ -1,8 +1,16 @@
-"""What a stability study shows, in plain words."""
+"""What a signature's validation and its stability study show, in plain words."""
+
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from stratalyst.selection.logs import STANDARDISED
 from stratalyst.selection.study import StabilityStudy
+
+if TYPE_CHECKING:
+    from stratalyst.selection.auc import AUC
+    from stratalyst.selection.held_out import SignatureValidation
+    from stratalyst.selection.signature import Signature
 
 NAMES = {
     "stable": "StableSelector",
@@ -16,39 +24,83 @@ NAMES = {
 """How the methods are called in text and figures."""
 
 
-def signature_verdict(study: StabilityStudy, shuffled: pd.DataFrame, method: str, fraction: float) -> str:
-    """Whether the method's signature classifies, whether its genes would recur, and how the controls fare.
+def signature_verdict(
+    checked: "SignatureValidation",
+    study: StabilityStudy,
+    shuffled: pd.DataFrame,
+    method: str,
+    fraction: float,
+) -> str:
+    """First what should carry over to another study: the held-out AUC, and agreement between disjoint halves.
 
-    The p-value is (1 + shuffles with as high an AUC) / (1 + shuffles).
+    ``study`` and its `shuffled_scores` are read at one ``fraction`` of the genes, for the signature's ``method``.
     """
+    signature = checked.signature
+    if not len(signature.genes_):
+        return " ".join([finding(signature, checked.auc), *caveats(signature)])
     rows = study.at_size(fraction).set_index("method")
     ours, t_test, random = rows.loc[method], rows.loc["t-test"], rows.loc["random"]
-    as_high = int((shuffled.auc >= ours.auc).sum())
-    p_value = (1 + as_high) / (1 + len(shuffled))
-    signature = f"{ours.n_genes:.0f}-gene signature ({NAMES.get(method, method)})"
-    evidence = (
-        f"its mean AUC on held-out samples is {ours.auc:.2f}, which {as_high} of {len(shuffled)} runs with "
-        f"shuffled labels reached (p {'=' if as_high else '≤'} {p_value:.2g})."
-    )
-    if p_value <= 0.05:
-        sentences = [f"The {signature} tells the classes apart: {evidence}"]
+    chance = shuffled.kuncheva_disjoint.dropna()
+    if pd.isna(ours.kuncheva_disjoint) or chance.empty:
+        stability = "The cohort is too small to compare two halves with no patient in common."
     else:
-        sentences = [f"There is no evidence that the {signature} tells the classes apart: {evidence}"]
-
-    sentences.append(
-        f"Its stability (Kuncheva index; 1 is the same genes, 0 is chance) is {ours.kuncheva:.2f} when a "
-        f"tenth of the samples is left out; shuffled labels give {shuffled.kuncheva.mean():.2f}."
-    )
-    if pd.isna(ours.kuncheva_disjoint):
-        sentences.append("The cohort is too small to compare two halves with no patient in common.")
-    else:
-        outlook = "a mostly different" if ours.kuncheva_disjoint < 0.5 else "a largely similar"
-        sentences.append(
-            f"Between two halves with no patient in common it is {ours.kuncheva_disjoint:.2f}, so a new "
-            f"cohort of half this size would give {outlook} list."
+        is_chance = 1 + (chance >= ours.kuncheva_disjoint).sum() > 0.05 * (1 + len(chance))
+        outlook = "mostly other genes" if ours.kuncheva_disjoint < 0.5 else "largely the same genes"
+        stability = (
+            f"Between two halves with no patient in common, the best {ours.n_genes:.0f} genes agree at "
+            f"{ours.kuncheva_disjoint:.2f} (Kuncheva index; 1 is the same list), where shuffled labels give "
+            f"{chance.mean():z.2f} and a plain t-test {t_test.kuncheva_disjoint:z.2f}. "
+            f"{'That is within chance. ' * int(is_chance)}Another cohort of half this size would list {outlook}."
         )
-    sentences.append(
-        f"A plain t-test scores {t_test.kuncheva:.2f} for stability and {t_test.auc:.2f} for AUC, and as "
-        f"many random genes reach an AUC of {random.auc:.2f}."
+    passing = (signature.table_.q_value <= signature.fdr).sum()
+    control = (
+        f"{passing:,} of {len(signature.table_):,} genes pass {_rate(signature)}, and the signature holds that rate by "
+        f"itself. A random list of {random.n_genes:.0f} genes reaches an AUC of {random.auc:.2f}."
     )
-    return " ".join(sentences)
+    return " ".join([finding(signature, checked.auc), stability, control, *caveats(signature)])
+
+
+def finding(signature: "Signature", auc: "AUC") -> str:
+    """Whether there is a signature, and whether it classifies held-out samples."""
+    size, rate = len(signature.genes_), _rate(signature)
+    passing = (signature.table_.q_value <= signature.fdr).sum()
+    if signature.coinciding_:
+        return f"The signature is empty. {confounded(signature.coinciding_)}"
+    if passing and not size:
+        return (
+            f"The signature is empty: {passing:,} genes pass {rate} together, but no list as short as the size "
+            "allowed holds that rate. Raise `n_genes`."
+        )
+    if not size:
+        return (
+            f"The signature is empty: no gene passes {rate}, so there is no evidence that the classes differ."
+        )
+    if pd.isna(auc.value):
+        return f"The {size}-gene signature has no held-out AUC: no samples of two classes share their covariates."
+    alike = " among samples that are alike in their covariates" * bool(signature.covariates_)
+    claim = "tells" if auc.low > 0.5 else "is not shown to tell"
+    return f"The {size}-gene signature {claim} the classes apart: its held-out AUC{alike} is {auc}."
+
+
+def caveats(signature: "Signature") -> list[str]:
+    """What the fit allowed for, and what it could not."""
+    sentences = []
+    if signature.covariates_ and not signature.coinciding_:
+        sentences.append(f"Every test is adjusted for {' and '.join(signature.covariates_)}.")
+    if signature.n_replicates_:
+        sentences.append(
+            f"Samples that are near-identical to another, and count as that patient's: {signature.n_replicates_}."
+        )
+    return sentences + [STANDARDISED] * signature.standardised_
+
+
+def confounded(covariates: list[str]) -> str:
+    names = " and ".join(covariates)
+    return (
+        f"No claim can be made, because the classes coincide with {names}: a gene that differs between them may "
+        "owe that to either. It takes samples of each class under the same conditions to tell."
+    )
+
+
+def _rate(signature: "Signature") -> str:
+    return f"a false discovery rate of {100 * signature.fdr:g}%"

@@ -10,6 +10,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from stratalyst.batches import names_a_batch
 from stratalyst.data.cohort import Account, ExpressionCohort, MutationCohort
 from stratalyst.data.load import load_cohort
 from stratalyst.errors import InputError
@@ -49,18 +50,21 @@ def read_graph(path: Path) -> nx.Graph:
 def write_cohort(
     folder: Path, cohort: MutationCohort | ExpressionCohort, covariates: Sequence[str] | None = None
 ) -> None:
-    """Of the clinical table, only the outcome and the ``covariates`` (by default age and stage) are written."""
+    """Of the clinical columns, only the outcome, batches and ``covariates`` in use are written."""
     facts = {field.name: getattr(cohort, field.name) for field in fields(cohort)}
     facts["account"] = vars(cohort.account)
     if isinstance(cohort, MutationCohort):
-        write_frame(folder / "values.npz", facts.pop("mutations"))
+        values, clinical = facts.pop("mutations"), facts.pop("survival")
         write_graph(folder / "network.npz", facts.pop("network"))
-        facts["columns"] = list(map(str, cohort.survival.columns))
-        survival = facts.pop("survival")[["time", "event", *columns_named(facts["columns"], covariates)]]
-        write_json(folder / "survival.json", {name: _plain(column) for name, column in survival.items()})
-        facts["attrs"] = cohort.mutations.attrs
     else:
-        write_frame(folder / "values.npz", facts.pop("expression"))
+        values, clinical = facts.pop("expression"), facts.pop("sample_info")
+    facts |= {
+        "kind": type(cohort).__name__,
+        "attrs": values.attrs,
+        "columns": list(map(str, clinical.columns)),
+    }
+    write_frame(folder / "values.npz", values)
+    write_json(folder / "clinical.json", {name: _plain(clinical[name]) for name in _used(facts, covariates)})
     series = [name for name, value in facts.items() if isinstance(value, pd.Series)]
     facts["series"] = {name: _plain(facts.pop(name)) for name in series}
     write_json(folder / "facts.json", facts)
@@ -71,27 +75,37 @@ def read_cohort(folder: Path, covariates: Sequence[str] | None = None) -> Any:
     facts, values = read_json(folder / "facts.json"), read_frame(folder / "values.npz")
     facts |= {name: _series(plain) for name, plain in facts.pop("series").items()}
     facts["account"] = Account(**facts["account"])
-    if "attrs" not in facts:
-        return ExpressionCohort(values, **facts)
-    mutations = values.rename_axis("patient")
-    mutations.attrs = facts.pop("attrs")
-    survival = pd.DataFrame(
-        {name: _series(plain) for name, plain in read_json(folder / "survival.json").items()}
+    clinical = pd.DataFrame(
+        {name: _series(plain) for name, plain in read_json(folder / "clinical.json").items()}
     )
-    columns = facts.pop("columns")
-    if missing := [name for name in columns_named(columns, covariates) if name not in survival]:
-        survival = survival.join(_read_again(missing, facts["options"], facts["inputs"]))
-    return MutationCohort(mutations, survival, read_graph(folder / "network.npz"), **facts)
+    if missing := [name for name in _used(facts, covariates) if name not in clinical]:
+        clinical = pd.concat([clinical, _read_again(missing, facts["options"], facts["inputs"])], axis=1)
+    values.attrs, kind, _ = facts.pop("attrs"), facts.pop("kind"), facts.pop("columns")
+    if kind == "ExpressionCohort":
+        return ExpressionCohort(values, sample_info=clinical.reindex(values.index), **facts)
+    return MutationCohort(
+        values.rename_axis("patient"), clinical, read_graph(folder / "network.npz"), **facts
+    )
+
+
+def _used(facts: dict[str, Any], covariates: Sequence[str] | None) -> list[str]:
+    columns = facts["columns"]
+    if facts["kind"] == "MutationCohort":
+        return ["time", "event", *columns_named(columns, covariates)]
+    return [
+        name for name in columns if names_a_batch(name) or name in columns_named(columns, covariates or [])
+    ]
 
 
 def _read_again(columns: list[str], options: dict[str, Any], inputs: dict[str, str]) -> pd.DataFrame:
     with suppress(InputError):
         again = load_cohort(**options)
-        if again.inputs == inputs and set(columns) <= set(again.survival):
-            return again.survival[columns]
+        clinical = again.survival if isinstance(again, MutationCohort) else again.sample_info
+        if again.inputs == inputs and set(columns) <= set(clinical):
+            return clinical[columns]
     raise InputError(
         "The saved cohort lacks these covariates, and its files cannot supply them: set `evaluation` in the "
-        "first cell of 01_data_prep.ipynb, and run that."
+        "first cell of 01_data_prep.ipynb (for expression, `selection`), and run that."
     )
 
 

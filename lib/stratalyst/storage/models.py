@@ -6,19 +6,23 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from stratalyst import __version__
 from stratalyst.checking import checked
-from stratalyst.data.cohort import MutationCohort
+from stratalyst.data.cohort import Account, MutationCohort
 from stratalyst.data.load import load_new_patients
 from stratalyst.data.spec import DataSpec
 from stratalyst.errors import InputError
+from stratalyst.selection.classifier import Classifier
 from stratalyst.storage.files import DAMAGED, checksum, read_arrays, read_json, write_arrays, write_json
+from stratalyst.storage.signatures import from_parts, parts_of
 from stratalyst.subtyping.assignment import Assigner, Findings, Rule, frozen, unchanged_numbers
 from stratalyst.subtyping.network import GeneNetwork
 from stratalyst.subtyping.spaces import DriverSpace, NetworkSpace, PlainSpace, Space
 
 FORMAT = 2
+_NOTICE = "For research use only. Confidence is of membership in the subtype, and is not a prognosis."
 _READING = ("variant_classes", "filters", "gene_aliases", "panel")
 _FINDINGS_OF_FORMAT_1 = {
     "evidence": "not recorded",
@@ -46,20 +50,39 @@ class SavedModel(Assigner):
             data = {key: self.reading.get(key) for key in ("variant_classes", "filters")} | data
         return load_new_patients(checked(DataSpec, data).resolve(Path.cwd()), self.genes)
 
+    def assign_file(
+        self, file: Path, data: dict[str, Any], recentre: bool
+    ) -> tuple[pd.DataFrame, Account, str]:
+        """For the command: the patients' subtypes, how they were read, and how far to trust them."""
+        if recentre:
+            raise InputError("Only expression can be recentred, and this is a model of mutations.")
+        patients = self.read_patients(**data | {"mutations": file})
+        return self.assign(patients.mutations), patients.account, f"{self.findings.verdict}\n{_NOTICE}"
+
     def __repr__(self) -> str:
         return f"<A saved model of {len(np.unique(self.rule.labels))} subtypes>"
 
 
 def save_model(model: Any, folder: str | Path, *, panel: list[str] | None = None) -> None:
-    """Save a fitted estimator, or what `deliver` gives, with the variant classes and genes of its cohort.
+    """Save a fitted estimator, or what `deliver` or `validate_signature` gives, with how its cohort was read.
 
     New patients are held to the genes of ``panel``, which by default is the cohort's ``genes`` list. No patient's
     profile is stored, except where a clusterer has no centres and new points take the nearest one's label.
     """
-    assigner, folder = frozen(model), Path(folder).expanduser()
+    folder = Path(folder).expanduser()
+    signature = getattr(model, "classifier_", model)
+    facts, arrays = (
+        parts_of(signature) if isinstance(signature, Classifier) else _subtyping_parts(frozen(model), panel)
+    )
+    write_arrays(folder / "arrays.npz", arrays)
+    stamp = {"format": FORMAT, "written_by": __version__}
+    write_json(folder / "model.json", stamp | facts | {"sha256": checksum(folder / "arrays.npz")})
+
+
+def _subtyping_parts(assigner: Assigner, panel: list[str] | None) -> tuple[dict[str, Any], dict[str, Any]]:
     space = assigner.space
     arrays = {**vars(assigner.rule), "training_burden": assigner.burden, "subtypes": assigner.subtypes}
-    facts: dict[str, Any] = {"format": FORMAT, "written_by": __version__, "temperature": assigner.temperature}
+    facts: dict[str, Any] = {"temperature": assigner.temperature}
     if isinstance(space, NetworkSpace):
         facts |= {"space": "network", "alpha": space.alpha}
         arrays |= {**vars(space.network), "reference": space.reference, "drivers": space.drivers}
@@ -79,16 +102,15 @@ def save_model(model: Any, folder: str | Path, *, panel: list[str] | None = None
     facts |= {key: assigner.reading.get(key) for key in _READING} | {"findings": vars(assigner.findings)}
     if panel is not None:
         facts["panel"] = list(panel)
-    write_arrays(folder / "arrays.npz", arrays)
-    write_json(folder / "model.json", facts | {"sha256": checksum(folder / "arrays.npz")})
+    return facts, arrays
 
 
-def load_model(folder: str | Path) -> SavedModel:
-    """Load from the folder given to `save_model`, or from a run's folder."""
+def load_model(folder: str | Path) -> Any:
+    """A `SavedModel` of subtypes or a `SavedSignature`, from a run's folder or one that `save_model` wrote."""
     folder = Path(folder).expanduser()
     folder = folder / "model" if (folder / "model").is_dir() else folder
     if not (folder / "model.json").is_file():
-        raise InputError(f"{folder} holds no model. Give the folder of a finished run on mutations.")
+        raise InputError(f"{folder} holds no model. Give the folder of a finished run.")
     try:
         facts = read_json(folder / "model.json")
         if facts["format"] > FORMAT:
@@ -99,6 +121,8 @@ def load_model(folder: str | Path) -> SavedModel:
         if checksum(folder / "arrays.npz") != facts["sha256"]:
             raise ValueError("arrays.npz does not match its checksum")
         held = read_arrays(folder / "arrays.npz")
+        if "signature" in facts:
+            return from_parts(facts["signature"], held)
         rule = Rule(held["weights"], held["offsets"], held["labels"])
         if facts["format"] == 1:
             held["subtypes"] = unchanged_numbers(rule)

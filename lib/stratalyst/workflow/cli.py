@@ -11,8 +11,6 @@ import click
 from stratalyst import __version__
 from stratalyst.errors import InputError
 
-NOTICE = "For research use only. Confidence is of membership in the subtype, and is not a prognosis."
-
 say = partial(click.echo, err=True)
 
 
@@ -91,13 +89,19 @@ def run(studies: tuple[str, ...], out: Path | None, pairs: tuple[str, ...]) -> N
 
 @main.command()
 @click.argument("run", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("mutations", type=click.Path(exists=True, path_type=Path))
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
 @click.option(
     "--out", type=click.Path(dir_okay=False, path_type=Path), help="A new CSV file.  [default: print]"
 )
 @click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A key of `data`: gene_column=Gene.")
-def assign(run: Path, mutations: Path, out: Path | None, pairs: tuple[str, ...]) -> None:
-    """Give the patients in MUTATIONS the subtypes of a finished RUN, or of a saved model."""
+@click.option(
+    "--recentre",
+    "--recenter",
+    is_flag=True,
+    help="For expression from another platform: give each gene its training mean and spread.",
+)
+def assign(run: Path, file: Path, out: Path | None, pairs: tuple[str, ...], recentre: bool) -> None:
+    """Give the patients in FILE the subtypes, or the classes, of a finished RUN or of a saved model."""
     from stratalyst.storage.cache import keep_set_up_on_disk
     from stratalyst.storage.models import load_model
     from stratalyst.storage.tables import as_csv, write_csv
@@ -107,12 +111,11 @@ def assign(run: Path, mutations: Path, out: Path | None, pairs: tuple[str, ...])
             raise InputError(f"{out} exists already. Choose another name, or remove it.")
         keep_set_up_on_disk()
         model, changes = load_model(run), _overrides(pairs)
-        patients = model.read_patients(**changes.get("data", changes) | {"mutations": mutations})
-        table = model.assign(patients.mutations)
+        table, account, words = model.assign_file(file, changes.get("data", changes), recentre)
         table.insert(3, "use", "research use only")
         for flag, flagged in table[table["flag"] != ""].groupby("flag"):
-            patients.account.note_patients(f"Flagged: {flag}", flagged.index)
-        say(f"{patients.account}\n{model.findings.verdict}\n{NOTICE}")
+            account.note_patients(f"Flagged: {flag}", flagged.index)
+        say(f"{account}\n{words}")
         write_csv(out, table) if out else click.echo(as_csv(table), nl=False)
 
 

@@ -16,7 +16,7 @@ NOTEBOOKS = {  # For each kind of cohort, its notebooks in order, and the parame
         "03_catalysis": ("nbs", "catalysis"),
         "04_evaluation": ("validation", "evaluation", "independent"),
     },
-    "expression": {"01_data_prep": ("data",), "05_efs_stability": ("seed", "selection")},
+    "expression": {"01_data_prep": ("data",), "05_efs_stability": ("seed", "selection", "independent")},
 }
 CHOICE = ".stratalyst-study.json"
 """The file, in the notebooks' working folder, that holds what notebook 01's first cell set."""
@@ -102,11 +102,17 @@ class SelectionParameters(Section):
     method: Literal["stable", "cla", "cwa", "rfe"] = Field(
         "stable", description="The method that chooses the final signature. The study compares all four."
     )
-    signature_fraction: Share = Field(
-        defaults.SIGNATURE_FRACTION, description="The size of the signature, as a share of all genes."
+    n_genes: int | None = Field(
+        None, ge=1, description="The most genes in the signature. By default cross-validation sets its size."
+    )
+    signature_fraction: Share | None = Field(None, description="The same limit, as a share of all genes.")
+    fdr: Share = Field(defaults.FDR, description="The false discovery rate that the signature holds.")
+    covariates: Names = Field(
+        None, description="Columns to adjust for, beside any batch, plate or site. `[]` adjusts for nothing."
     )
     fractions: list[Share] = Field(
-        list(defaults.FRACTIONS), description="Further sizes at which the study is scored, as shares."
+        list(defaults.FRACTIONS),
+        description="Sizes at which the methods are compared, as shares of all genes.",
     )
     n_subsamples: int = _count("n_subsamples", defaults.N_SUBSAMPLES, "Training sets, of 90% of the samples.")
     n_bootstraps: int = _count("n_bootstraps", defaults.N_BOOTSTRAPS, "Bootstrap samples in an ensemble.")
@@ -118,7 +124,7 @@ class SelectionParameters(Section):
         description="The SVM's cost of a margin violation, or `search` for a grid search in each training set.",
     )
     n_shuffles: int = _count(
-        "n_shuffles", defaults.N_SHUFFLES, "Shuffles of the labels, which the AUC must beat.", least=19
+        "n_shuffles", defaults.N_SHUFFLES, "Shuffles of the labels, which show the level of chance.", least=19
     )
     sensitivity_subsamples: int = _count("n_subsamples", 30, "Training sets for each sensitivity analysis.")
     sensitivity_bootstraps: list[Bootstraps] = Field(
@@ -129,6 +135,18 @@ class SelectionParameters(Section):
         min_length=1,
         description="Shares dropped per round in the second. At 1, a single SVM ranks all genes.",
     )
+
+    @model_validator(mode="after")
+    def _one_size(self) -> Self:
+        if self.n_genes and self.signature_fraction:
+            raise ValueError("set `n_genes` or `signature_fraction`, not both")
+        return self
+
+    def compared_at(self, n_all: int) -> float:
+        """The share of all genes at which the methods are compared in detail: the signature's limit, or else 1%."""
+        if self.n_genes:
+            return min(self.n_genes / n_all, 1.0)
+        return self.signature_fraction or defaults.SIGNATURE_FRACTION
 
 
 class Parameters(Section):
@@ -144,7 +162,7 @@ class Parameters(Section):
     independent: DataSpec | None = Field(
         None,
         description="A second cohort on which to test the frozen model. It takes the keys of `data`, "
-        "and inherits `genes`, `endpoint`, `gene_aliases` and `variant_classes`.",
+        "and inherits `gene_aliases`; for mutations also `genes`, `endpoint` and `variant_classes`.",
     )
     wgan: WGANParameters = WGANParameters()
     nbs: NBSParameters = NBSParameters()
@@ -159,19 +177,23 @@ class Parameters(Section):
             raise ValueError("n_jobs cannot be 0")
         if self.scheduler:
             self.n_jobs = -1
-        subtyping = ("independent", "wgan", "nbs", "catalysis", "validation", "evaluation")
+        subtyping = ("wgan", "nbs", "catalysis", "validation", "evaluation")
         for name in subtyping if self.data.kind == "expression" else ("selection",):
             given, default = getattr(self, name), type(self).model_fields[name].default
             if given and (default is None or given.model_dump() != default.model_dump()):
                 raise ValueError(f"`{name}` does not apply to a cohort of {self.data.kind}")
         if self.independent:
-            if self.independent.kind != "mutations":
-                raise ValueError("`independent` must be a cohort of mutations")
-            shared = {"genes", "endpoint", "gene_aliases"}
+            if self.independent.kind != self.data.kind:
+                raise ValueError(f"`independent` must be a cohort of {self.data.kind}, as `data` is")
+            shared = {"endpoint", "gene_aliases"} | ({"genes"} if self.data.kind == "mutations" else set())
             shared |= set() if self.independent.cohort else {"variant_classes", "filters"}
             inherited = {key: getattr(self.data, key) for key in shared - self.independent.model_fields_set}
             self.independent = self.independent.model_copy(update=inherited)
         return self
+
+    @property
+    def covariates(self) -> list[str] | None:
+        return (self.selection if self.data.kind == "expression" else self.evaluation).covariates
 
     @property
     def validates(self) -> bool:

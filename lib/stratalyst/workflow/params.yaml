@@ -9,7 +9,7 @@ notebooks: notebooks
 ## A Dask scheduler's address, to use a cluster's workers.
 # scheduler: null
 ## A second cohort on which to test the frozen model. It takes the keys of `data`, and inherits
-## `genes`, `endpoint`, `gene_aliases` and `variant_classes`.
+## `gene_aliases`; for mutations also `genes`, `endpoint` and `variant_classes`.
 # independent: null
 
 data:
@@ -31,8 +31,8 @@ data:
   # network: null
   ## STRING's protein info file, if it is not beside the links file.
   # network_info: null
-  ## The pathways that describe subtypes: a GMT file, oncogenic, hallmark or none. By default
-  ## oncogenic.
+  ## The sets that describe subtypes or a signature: a GMT file, oncogenic, hallmark or none. By
+  ## default oncogenic, and hallmark for expression.
   # gene_sets: null
   ## Keep edges of at least this score. By default 700 of 1,000 for STRING links, else every edge.
   # min_score: null
@@ -153,9 +153,15 @@ evaluation:
 selection:
   ## The method that chooses the final signature. The study compares all four.
   # method: stable
-  ## The size of the signature, as a share of all genes.
-  # signature_fraction: 0.01
-  ## Further sizes at which the study is scored, as shares.
+  ## The most genes in the signature. By default cross-validation sets its size.
+  # n_genes: null
+  ## The same limit, as a share of all genes.
+  # signature_fraction: null
+  ## The false discovery rate that the signature holds.
+  # fdr: 0.05
+  ## Columns to adjust for, beside any batch, plate or site. `[]` adjusts for nothing.
+  # covariates: null
+  ## Sizes at which the methods are compared, as shares of all genes.
   # fractions: [0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5]
   ## Training sets, of 90% of the samples. At most 10,000.
   # n_subsamples: 500
@@ -165,7 +171,7 @@ selection:
   # drop_fraction: 0.2
   ## The SVM's cost of a margin violation, or `search` for a grid search in each training set.
   # C: 1.0
-  ## Shuffles of the labels, which the AUC must beat. At most 10,000.
+  ## Shuffles of the labels, which show the level of chance. At most 10,000.
   # n_shuffles: 39
   ## Training sets for each sensitivity analysis. At most 10,000.
   # sensitivity_subsamples: 30

@@ -20,7 +20,7 @@ from stratalyst.storage.estimators import read_estimator, write_estimator
 from stratalyst.storage.files import digest
 from stratalyst.storage.fits import holds_fit, read_fit, settings_of, write_fit
 from stratalyst.storage.folder import Folder, Record
-from stratalyst.storage.models import SavedModel, load_model, save_model
+from stratalyst.storage.models import load_model, save_model
 from stratalyst.storage.ownership import claim
 from stratalyst.subtyping.method import Fit
 from stratalyst.workflow.first_cell import USES, chosen_earlier, given_settings, remember_choice, resolved
@@ -43,14 +43,14 @@ class Study(Results):
         """Save the cohort, with only the clinical columns that the analysis uses, and its account."""
         facts = {"inputs": {"data": cohort.inputs}, "simulated": bool(cohort.planted)}
         with replace(self, basis={})._saving_step("cohort", cohort.options, **facts) as scratch:
-            write_cohort(scratch / _SAVED / "cohort", cohort, self.settings.evaluation.covariates)
+            write_cohort(scratch / _SAVED / "cohort", cohort, self.settings.covariates)
         tables = replace(self._after("cohort"), asked=None)
         tables.table("account", cohort.account.to_frame(), "What was read, matched and left out.", rows=60)
         tables.table("left_out", cohort.account.left_out_frame(), "Who is not analysed in full.", rows=10)
         return self._after("cohort")
 
     def load_cohort(self) -> Any:
-        return read_cohort(self._saved("cohort"), self.settings.evaluation.covariates)
+        return read_cohort(self._saved("cohort"), self.settings.covariates)
 
     def checkpoints(self, generator: Any) -> dict[str, Any]:
         """Arguments for ``WGAN.fit`` with which stopped training goes on from its last checkpoint."""
@@ -89,7 +89,13 @@ class Study(Results):
         results, mark = self._after("validation"), "Unvalidated. " * (delivered.evidence == "unvalidated")
         return replace(results, prefix=results.prefix + mark)
 
-    def load_model(self) -> SavedModel:
+    def save_signature(self, checked: Any) -> Self:
+        """Save what `validate_signature` gave as ``model/``."""
+        with self._saving("step", "signature") as scratch:
+            save_model(checked, scratch / "model")
+        return self._after("signature")
+
+    def load_model(self) -> Any:
         return load_model(self.folder.path)
 
     def _after(self, step: str) -> Self:

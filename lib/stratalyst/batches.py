@@ -1,0 +1,15 @@
+"""The columns that are plainly technical, known by their names."""
+
+import re
+from typing import Any
+
+_BATCH = re.compile(
+    r".*batch.*|((pcr|library|sequencing|sample|rna|array)?plate|flowcell|(seq|sequencing)run|(scan|hyb[a-z]*)date"
+    r"|(study|clinical|collection|recruit[a-z]*|sequencing|tissuesource)?(site|cent(er|re))|hospital|institution"
+    r"|lab|laboratory)(id|name|no|nr|num|number|code|barcode)?"
+)
+
+
+def names_a_batch(column: Any) -> bool:
+    """Whether a column's name says batch, plate or site. A tumour's or a biopsy's site is none."""
+    return bool(_BATCH.fullmatch(re.sub(r"[^a-z]", "", str(column).lower())))

@@ -1,0 +1,69 @@
+"""The area under the ROC curve, among samples that are alike in their covariates, with an interval."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy.optimize import brentq
+
+_Z = 1.959964
+
+
+@dataclass(frozen=True)
+class AUC:
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.2f} (95% interval {self.low:.2f} to {self.high:.2f})"
+
+
+def pooled_auc(scores: np.ndarray, classes: np.ndarray, strata: np.ndarray) -> float:
+    """The share of pairs of one stratum that ``scores`` (samples by classes) put in order; NaN if there is none.
+
+    A sample whose scores are NaN takes no part, and a tie counts a half. More than two classes are
+    averaged over their pairs (Hand and Till 2001).
+    """
+    scored, shares = ~np.isnan(scores).any(axis=1), []
+    scores, classes, strata = scores[scored], classes[scored], strata[scored]
+    for first, second, cells in _contests(classes, strata):
+        margin, wins = scores[:, second] - scores[:, first], 0.0
+        for lower, higher in cells:
+            ordered = np.sort(margin[lower])
+            wins += sum(ordered.searchsorted(margin[higher], side).sum() for side in ("left", "right")) / 2
+        shares.append(wins / sum(len(lower) * len(higher) for lower, higher in cells))
+    return float(np.mean(shares)) if shares else np.nan
+
+
+def with_interval(value: float, classes: np.ndarray, strata: np.ndarray, patients: np.ndarray) -> AUC:
+    """Newcombe's (2006) score interval, which stays wide at an AUC of 1. It counts patients, not samples."""
+    if np.isnan(value):
+        return AUC(value, value, value)
+    once = np.unique(np.column_stack([patients, classes]), axis=0, return_index=True)[1]
+    contests = _contests(classes[once], strata[once])
+    counts = [np.array([list(map(len, cell)) for cell in cells]).T for _, _, cells in contests]
+
+    def gap(auc: float) -> float:
+        shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
+        variances = [
+            auc * (1 - auc) * np.sum(m * n * (1 + ((m + n) / 2 - 1) * shape)) / np.sum(m * n) ** 2
+            for m, n in counts or [np.ones((2, 1))]
+        ]
+        return abs(auc - value) - _Z * np.sqrt(variances).mean()
+
+    inner = min(max(value, 1e-9), 1 - 1e-9)
+    low, high = (brentq(gap, inner, end) if abs(value - end) > 1e-9 else end for end in (0.0, 1.0))
+    return AUC(value, low, high)
+
+
+def _contests(
+    classes: np.ndarray, strata: np.ndarray
+) -> Iterator[tuple[int, int, list[tuple[np.ndarray, np.ndarray]]]]:
+    """Each pair of classes that meet, with their rows in each stratum that holds both."""
+    for first, second in combinations(np.unique(classes), 2):
+        ours, theirs = np.flatnonzero(classes == first), np.flatnonzero(classes == second)
+        shared = np.intersect1d(strata[ours], strata[theirs])
+        if len(shared):
+            yield first, second, [(ours[strata[ours] == s], theirs[strata[theirs] == s]) for s in shared]

@@ -1,0 +1,105 @@
+"""A signature, frozen: all that it takes to classify new samples."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stratalyst.errors import InputError
+from stratalyst.selection.discriminant import Discriminant
+from stratalyst.selection.inputs import numbers_of
+from stratalyst.selection.logs import as_logs, pseudocount
+
+MIN_TO_RECENTRE = 10
+_FAR = 2.5
+"""Standard deviations by which a sample's median gene may lie from the nearest class."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Classifier:
+    genes: np.ndarray
+    symbols: np.ndarray
+    """By which genes are found on another platform. A gene with none has its own name."""
+    classes: np.ndarray
+    discriminant: Discriminant
+    pseudocount: float
+    """With which the training values were logged, or 0 if they came logged."""
+    reading: dict[str, Any] = field(default_factory=dict)
+    """How the training files were read."""
+    evidence: str = "unvalidated"
+    verdict: str = "The signature was not validated."
+
+    def assign(self, X: pd.DataFrame, *, recentre: bool = False) -> pd.DataFrame:
+        """Each sample's ``class``, its ``probability``, that of every class, and the number of ``genes_found``.
+
+        A sample's row depends on that sample alone. With ``recentre``, for another platform, each gene is first given
+        its training mean and spread, which supposes a like mix of classes. A sample that lacks most of the signature,
+        or resembles no class, gets a ``flag`` in place of a class.
+        """
+        values, rule = self.values_of(X, recentre), self.discriminant
+        known = ~np.isnan(values)
+        standard = (values - rule.centre) / rule.spread
+        distances = [pd.DataFrame(np.abs(standard - means)).median(axis=1) for means in rule.means]
+        flags = np.select(
+            [self._share_found(known) < 0.5, np.min(distances, axis=0) > _FAR],
+            [
+                "most of the signature is missing",
+                "unlike every training class: check `transform`, or recentre another platform",
+            ],
+            "",
+        )
+        shares = rule.probabilities(values)
+        table = pd.DataFrame(shares, columns=[f"probability of {name}" for name in self.classes])
+        table.insert(0, "class", self.classes[shares.argmax(axis=1)].astype(object))
+        table.insert(1, "probability", shares.max(axis=1))
+        table = table.mask(pd.Series(flags != ""))
+        table.insert(2, "genes_found", known.sum(axis=1))
+        return table.assign(flag=flags, evidence=self.evidence).set_axis(X.index.rename("sample"))
+
+    def values_of(self, X: pd.DataFrame, recentre: bool) -> np.ndarray:
+        """Samples by the signature's genes, on the training scale, with NaN for a gene that X lacks."""
+        if not len(self.genes):
+            raise InputError(f"The signature is empty, so it classifies no sample. {self.verdict}")
+        if not isinstance(X, pd.DataFrame) or not X.columns.is_unique:
+            raise InputError(
+                "New samples must be a DataFrame of samples by genes, with each gene named once."
+            )
+        found = pd.Index(self.genes).isin(X.columns)
+        if self._share_found(found) < 0.5:
+            raise InputError(
+                f"Only {found.sum()} of the signature's {len(found)} genes were found, with under half of its weight. "
+                f"Among those missing are {', '.join(map(str, self.genes[~found][:5]))}. If the data have probes or "
+                "other ids, set `annotation` to a table of their symbols."
+            )
+        values = numbers_of(X.reindex(columns=self.genes))
+        values = np.ascontiguousarray(np.where(np.isinf(values), np.nan, values))
+        if not recentre:
+            return as_logs(values, self.pseudocount)
+        if len(X) < MIN_TO_RECENTRE:
+            raise InputError(f"Recentring takes {MIN_TO_RECENTRE} samples or more, and there are {len(X)}.")
+        logs = pd.DataFrame(as_logs(values, pseudocount(numbers_of(X))))
+        standard = (logs - logs.mean()) / logs.std(ddof=0).where(logs.max() > logs.min())
+        return standard.to_numpy() * self.discriminant.spread + self.discriminant.centre
+
+    def describe_samples(self, X: pd.DataFrame, *, recentre: bool = False) -> str:
+        """How many of the genes were found, and whether the samples as a whole sit where the training samples did."""
+        values, rule = pd.DataFrame(self.values_of(X, recentre)), self.discriminant
+        found = values.notna().any()
+        words = f"{found.sum()} of the signature's {len(found)} genes were found."
+        if not found.all():
+            words += f" Missing: {', '.join(map(str, self.genes[~found][:10]))}."
+        if recentre:
+            return f"{words} Each was recentred on these samples, which supposes a like mix of classes."
+        level = (values.mean().to_numpy() - rule.centre) / rule.spread
+        beyond = np.maximum(level - rule.means.max(axis=0), rule.means.min(axis=0) - level)
+        if len(X) >= MIN_TO_RECENTRE and np.mean(beyond[found] > 0.5) > 0.25:
+            words += " No mix of the classes explains their levels. If the platform differs, recentre them."
+        return words
+
+    def _share_found(self, found: np.ndarray) -> np.ndarray:
+        weight = np.abs(self.discriminant.weights).sum(axis=0)
+        return found @ weight / weight.sum()
+
+    def __repr__(self) -> str:
+        return f"<A signature of {len(self.genes)} genes for {', '.join(map(str, self.classes))}>"

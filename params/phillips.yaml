@@ -1,0 +1,3 @@
+# Glioma grade, tested on a second study.
+data: {cohort: phillips}
+independent: {cohort: freije}

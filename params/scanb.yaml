@@ -1,0 +1,3 @@
+# Oestrogen receptor status, tested on a second study.
+data: {cohort: scanb}
+independent: {cohort: vdx}
