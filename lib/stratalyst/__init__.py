@@ -20,6 +20,7 @@ __all__, __getattr__, __dir__ = public_names(
         "subtyping.simple_generators": ["IndependentGenes", "Resampler"],
         "subtyping.catalysis": ["CatalysisClustering"],
         "subtyping.guided": ["GuidedClustering"],
+        "subtyping.component_k_means": ["ComponentKMeans"],
         "survival.scm": ["scm"],
         "evaluation.validation": ["validate"],
         "evaluation.delivery": ["deliver"],

@@ -100,10 +100,10 @@ def test_which_columns_are_batches(X, y):
         label=y, lab="ours", plate_barcode=X.index + "-1", age=np.arange(40)
     )
     info = st.load_cohort(expression=X, labels=table).sample_info
-    assert list(st.evaluation.signature_covariates(info)) == plain
-    assert list(st.evaluation.signature_covariates(info, ["AGE", "batch"])) == ["AGE", *plain]
-    assert st.evaluation.signature_covariates(info, []).shape == (40, 0)
+    assert list(st.evaluation.select_confounders(info)) == plain
+    assert list(st.evaluation.select_confounders(info, ["AGE", "batch"])) == ["AGE", *plain]
+    assert st.evaluation.select_confounders(info, []).shape == (40, 0)
     with pytest.raises(st.InputError, match=r"selection\.covariates.*Did you mean 'age'"):
-        st.evaluation.signature_covariates(info, ["agee"])
+        st.evaluation.select_confounders(info, ["agee"])
     as_classes = st.load_cohort(expression=X, labels=table[["batch", "age"]], label_column="batch")
-    assert st.evaluation.signature_covariates(as_classes.sample_info).shape == (40, 0)
+    assert st.evaluation.select_confounders(as_classes.sample_info).shape == (40, 0)

@@ -9,6 +9,7 @@ import networkx as nx
 import pandas as pd
 
 from stratalyst.data.cells import few
+from stratalyst.errors import InputError
 
 
 @dataclass
@@ -108,7 +109,7 @@ class MutationCohort(Cohort):
 
 @dataclass(repr=False)
 class ExpressionCohort(Cohort):
-    """Samples with expression values and class labels."""
+    """Samples with expression values, and class labels or outcomes."""
 
     expression: pd.DataFrame
     """Samples by genes, with unique text names on both axes. Missing values are NaN."""
@@ -121,4 +122,15 @@ class ExpressionCohort(Cohort):
     planted: list[str] | None = None
     """In a simulation, the genes that differ between the classes."""
     sample_info: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """The other columns of the label table, or a GEO series' other characteristics, by sample."""
+    """The other columns of the label and clinical tables, or a GEO series' other characteristics, by sample."""
+    known_classes: pd.Series | None = None
+    """Classes with which to compare subtypes, such as PAM50's."""
+
+    @property
+    def survival(self) -> pd.DataFrame:
+        """The samples that have an outcome: time (days), event (bool), and clinical columns."""
+        if "event" not in self.sample_info or "time" not in self.sample_info:
+            raise InputError("This cohort has no outcomes. Give `survival` beside `expression`.")
+        table = self.sample_info.dropna(subset=["time", "event"]).astype({"event": bool})
+        table.attrs["endpoint"] = self.options.get("endpoint", "OS")
+        return table

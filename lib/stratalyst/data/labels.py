@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -63,7 +64,7 @@ def read_labelled(path: Path | InMemory, options: Options, account: Account) -> 
     else:
         column = _label_column(info, options, path.name)
     labels = _respelt(info[column]).rename(column)
-    groups, described = _groups(info, labels, options), typed(info, options.decimal)
+    groups, described = patients_of_samples(info, labels.name, options), typed(info, options.decimal)
     cohort = ExpressionCohort(
         values, labels, groups, symbols_in(matrix), sample_info=described, account=account
     )
@@ -186,14 +187,14 @@ def _label_column(info: pd.DataFrame, options: Options, source: str, alone_will_
     raise InputError(f"{source}: which column holds the classes? Set `label_column` to one of: {shown}.")
 
 
-def _groups(info: pd.DataFrame, labels: pd.Series, options: Options) -> pd.Series | None:
+def patients_of_samples(info: pd.DataFrame, label_column: Any, options: Options) -> pd.Series | None:
     """Each sample's patient, from the column named, or where ids or a patient column show repeats."""
     patients = info.index.to_series().map(patient_of)
     if options.groups:
         return _respelt(
             info[column_named(list(info.columns), options.groups, "groups", "the label table")]
         ).fillna(patients)
-    if column := next((n for n in info if key(n) in _PATIENT.split() and n != labels.name), None):
+    if column := next((n for n in info if key(n) in _PATIENT.split() and n != label_column), None):
         patients = _respelt(info[column]).fillna(patients)
     return None if patients.is_unique else patients
 

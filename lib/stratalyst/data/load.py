@@ -13,6 +13,7 @@ from stratalyst.checking import checked
 from stratalyst.data import layout, public
 from stratalyst.data.archives import unpacked
 from stratalyst.data.cohort import Account, Cohort, ExpressionCohort, MutationCohort
+from stratalyst.data.expression_outcomes import read_with_outcomes
 from stratalyst.data.gene_sets import read_gene_sets
 from stratalyst.data.labels import read_labelled
 from stratalyst.data.matching import check_events, match_genes, match_patients
@@ -21,7 +22,7 @@ from stratalyst.data.network import load_network
 from stratalyst.data.new_samples import read_new_samples
 from stratalyst.data.preparation import prepare
 from stratalyst.data.public_expression import expression_cohort
-from stratalyst.data.spec import DEFAULT_NETWORK, DataSpec
+from stratalyst.data.spec import DEFAULT_NETWORK, MUTATION_COHORTS, DataSpec
 from stratalyst.data.survival import read_clinical, with_noted_endpoint
 from stratalyst.errors import InputError
 
@@ -39,7 +40,8 @@ def load_cohort(name: str | None = None, **data: Any) -> Any:
         st.load_cohort(expression=frame, labels=series)
 
     A cohort of mutations has ``mutations``, ``survival`` and ``network``; those named are ovarian, lung,
-    uterine, bladder, head_neck, glioma, msk_met and demo. One of expression has ``expression`` and ``labels``; those
+    uterine, bladder, head_neck, glioma, msk_met and demo. One of expression has ``expression``, with ``labels`` or
+    ``survival``; those
     named are leukemia, colon, lymphoma, prostate, srbct, freije, phillips, scanb, vdx and demo_expression.
     Public files download on first use.
     """
@@ -53,7 +55,7 @@ def load_cohort(name: str | None = None, **data: Any) -> Any:
 
 def load_data(spec: DataSpec) -> MutationCohort | ExpressionCohort:
     """Read, subset and match a cohort. Its ``account`` says what was left out, and why."""
-    if spec.kind == "expression":
+    if spec.kind != "mutations":
         return _recorded(spec, _load_expression)
     return _recorded(spec, _load_mutations)
 
@@ -73,11 +75,20 @@ def load_new_patients(spec: DataSpec, genes: Collection[str]) -> MutationCohort:
     return _recorded(spec, load)
 
 
-def load_new_samples(spec: DataSpec, genes: pd.Series) -> ExpressionCohort:
-    """Samples for a signature. ``genes`` gives the symbol of each of its genes."""
-    if spec.kind != "expression":
-        raise InputError("A signature needs expression, and these data are mutations.")
-    return _recorded(spec, lambda readable: read_new_samples(readable, genes))
+def load_new_samples(
+    data: dict[str, Any], genes: pd.Series, reading: dict[str, Any], recentre: bool
+) -> ExpressionCohort:
+    """Samples for a model, read as its ``reading`` says unless they are of another platform, to ``recentre``.
+
+    ``genes`` gives the symbol of each of the model's genes.
+    """
+    data = {key: value for key, value in data.items() if value is not None}
+    data.setdefault("gene_aliases", reading.get("gene_aliases"))
+    if not recentre and "cohort" not in data:
+        data.setdefault("transform", reading.get("transform") or "none")
+    if data.get("mutations") or data.get("cohort") in MUTATION_COHORTS:
+        raise InputError("This model needs expression, and these data are mutations.")
+    return _recorded(checked(DataSpec, data).resolve(Path.cwd()), lambda spec: read_new_samples(spec, genes))
 
 
 def _recorded(spec: DataSpec, load: Callable[[DataSpec], Loaded]) -> Loaded:
@@ -105,6 +116,8 @@ def _stamps(spec: DataSpec) -> dict[Path, tuple[int, ...]]:
 def _load_expression(spec: DataSpec) -> ExpressionCohort:
     if spec.expression is None:
         cohort, holds = expression_cohort(str(spec.cohort)), ""
+    elif spec.survival:
+        cohort, holds = read_with_outcomes(spec.expression, spec.survival, spec)
     else:
         cohort, holds = read_labelled(spec.expression, spec, Account())
     _check_gene_sets(spec, cohort.account)
@@ -113,7 +126,7 @@ def _load_expression(spec: DataSpec) -> ExpressionCohort:
 
 def _load_mutations(spec: DataSpec) -> MutationCohort:
     patients, panel = _load_patients(spec, for_training=True)
-    check_events(patients)
+    check_events(patients.survival, len(patients.mutations), patients.endpoint)
     _check_gene_sets(spec, patients.account)
     if spec.network or not len(patients.network):
         source = spec.network or public.own_network(spec.cohort) or DEFAULT_NETWORK

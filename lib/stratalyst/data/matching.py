@@ -82,12 +82,9 @@ def _among(classes: pd.Series | None, patients: pd.Index) -> pd.Series | None:
     return own if own is not None and own.nunique() > 1 else None
 
 
-def check_events(cohort: MutationCohort) -> None:
-    survival, endpoint = cohort.survival, cohort.endpoint
+def check_events(survival: pd.DataFrame, n_patients: int, endpoint: str) -> None:
     if survival.empty:
-        raise InputError(
-            f"None of the {len(cohort.mutations):,} patients has a time and status for {endpoint}."
-        )
+        raise InputError(f"None of the {n_patients:,} patients has a time and status for {endpoint}.")
     if not survival["event"].any():
         raise InputError(
             f"There are no deaths or other {endpoint} events among the {len(survival):,} patients with an "

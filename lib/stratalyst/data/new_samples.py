@@ -32,7 +32,7 @@ def match_expression(cohort: ExpressionCohort, training: ExpressionCohort) -> Ex
 
 def read_new_samples(spec: DataSpec, wanted: pd.Series) -> ExpressionCohort:
     """Samples that need no labels, with the ``wanted`` genes: their symbols by name. None is dropped for being low."""
-    if unused := [key for key in ("labels", "keep", "genes") if getattr(spec, key)]:
+    if unused := [key for key in ("labels", "survival", "keep", "genes") if getattr(spec, key)]:
         raise InputError(
             f"`{unused[0]}` does not apply to new samples. Give a file of just those to classify."
         )

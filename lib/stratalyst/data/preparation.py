@@ -1,5 +1,6 @@
 """Make an expression cohort ready for selection. No step here looks at the labels' relation to the values."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -7,11 +8,14 @@ import pandas as pd
 
 from stratalyst.data.cells import few
 from stratalyst.data.clinical import kept_by
-from stratalyst.data.cohort import ExpressionCohort
+from stratalyst.data.cohort import Account, ExpressionCohort
 from stratalyst.data.genes import GeneMatcher, gene_list, note_dates
 from stratalyst.data.labels import read_annotation
+from stratalyst.data.matching import check_events
+from stratalyst.data.outcome_rows import check_losses
 from stratalyst.data.scale import on_one_scale
 from stratalyst.data.spec import DataSpec
+from stratalyst.data.survival import with_outcome
 from stratalyst.errors import InputError
 
 
@@ -21,9 +25,11 @@ def prepare(cohort: ExpressionCohort, spec: DataSpec, holds: str) -> ExpressionC
     info = cohort.sample_info.reindex(labels.index)
     if spec.keep:
         labels = labels[kept_by(info.assign(label=labels), spec.keep, account)]
-    account.leave_out(labels.index[labels.isna()], "no label")
-    labels = labels.dropna()
-    _check_classes(labels)
+    for_subtypes = spec.kind != "expression"
+    if not for_subtypes:
+        account.leave_out(labels.index[labels.isna()], "no label")
+        labels = labels.dropna()
+        _check_classes(labels)
     # Depth is measured on all genes, so the transform comes before any of them are dropped.
     values = on_one_scale(values.loc[labels.index], holds, spec, account)
     reading = values.attrs | {"gene_aliases": False if cohort.planted else spec.gene_aliases}
@@ -36,6 +42,9 @@ def prepare(cohort: ExpressionCohort, spec: DataSpec, holds: str) -> ExpressionC
     if spec.genes is not None:
         matcher = GeneMatcher(False if cohort.planted else spec.gene_aliases, {}, account)
         values = values.loc[:, _listed(values.columns, symbols, gene_list(spec.genes), matcher)]
+    if for_subtypes and symbols is not None:  # A subtype's model and markers go by symbol.
+        values, symbols = values.T.groupby(symbols, sort=False).mean().T.rename_axis(columns=None), None
+        account.count("Genes, each the mean of its probes", values.shape[1])
 
     numbers = values.to_numpy()
     varies = np.fmax.reduce(numbers) > np.fmin.reduce(numbers)
@@ -57,8 +66,24 @@ def prepare(cohort: ExpressionCohort, spec: DataSpec, holds: str) -> ExpressionC
         account.count("Patients, whose samples stay together", groups.nunique())
     symbols = None if symbols is None else symbols[values.columns]
     info = info.loc[labels.index].drop(columns=[labels.name], errors="ignore")
-    values.attrs = reading
+    values.attrs = {"reading": json.dumps(reading)}
+    if for_subtypes:
+        _count_outcomes(info, spec.endpoint, account)
+    if cohort.known_classes is not None:
+        known = cohort.known_classes.reindex(labels.index).dropna()
+        cohort = replace(cohort, known_classes=known if known.nunique() > 1 else None)
     return replace(cohort, expression=values, labels=labels, groups=groups, symbols=symbols, sample_info=info)
+
+
+def _count_outcomes(info: pd.DataFrame, endpoint: str, account: Account) -> None:
+    check_losses(info, "The clinical table")
+    survival = with_outcome(info)
+    check_events(survival, len(info), endpoint)
+    account.leave_out(
+        info.index.difference(survival.index), f"no {endpoint} time or status (clustered, not scored)"
+    )
+    account.count(f"Patients matched to an outcome ({endpoint})", len(survival))
+    account.count(f"{endpoint} events", survival["event"].sum())
 
 
 def _check_classes(labels: pd.Series) -> None:

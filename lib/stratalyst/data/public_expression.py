@@ -9,7 +9,8 @@ import pandas as pd
 from stratalyst.data.cohort import Account, ExpressionCohort
 from stratalyst.data.downloads import fetch
 from stratalyst.data.expression import unique_genes
-from stratalyst.data.simulate_expression import simulate_expression
+from stratalyst.data.outcome_values import DAYS
+from stratalyst.data.simulate_expression import simulate_expression, simulate_subtypes
 
 _R_FILES = {
     "leukemia": "golub.RData",
@@ -38,15 +39,19 @@ Parts = tuple[pd.DataFrame, pd.Series, pd.DataFrame]
 def expression_cohort(name: str) -> ExpressionCohort:
     if name == "demo_expression":
         return simulate_expression()
+    if name == "demo_subtypes":
+        return simulate_subtypes()
     account = Account()
     read = {"freije": _glioma, "phillips": _glioma, "scanb": _scanb, "vdx": _vdx}.get(name, _classic)
     values, labels, info = read(name, account)
     samples = pd.Index(list(map(str, values.index)))
     genes = unique_genes(list(map(str, values.columns)), account)
+    info = info.set_axis(samples).rename(columns=str)
     return ExpressionCohort(
         pd.DataFrame(values.to_numpy(float), samples, genes),
         pd.Series(list(labels), samples, dtype=str),
-        sample_info=info.set_axis(samples),
+        sample_info=info,
+        known_classes=info.get("pam50", info.get("histology")),
         credit=_CREDITS[name],
         account=account,
     )
@@ -83,6 +88,8 @@ def _glioma(name: str, account: Account) -> Parts:
     info = pd.DataFrame(
         {"age": pd.to_numeric(clinical["Age"]), "sex": clinical["Gender"], "histology": clinical["Histology"]}
     )
+    info["time"] = pd.to_numeric(clinical["survival"]) * DAYS["months"]
+    info["event"] = pd.to_numeric(clinical["status"]).astype(float)
     return values[primary], "grade " + clinical["Grade"][primary], info[primary]
 
 
@@ -90,6 +97,7 @@ def _scanb(name: str, account: Account) -> Parts:
     values = _counted(_r_objects("exprBC.rda")["exprBC"].to_pandas().T, account)
     clinical = _r_objects("samplesBC.rda")["samplesBC"].set_index("title").loc[values.index]
     info = clinical[["nhg", "pam50_subtype"]].astype(object).set_axis(["grade", "pam50"], axis=1)
+    info = info.assign(time=clinical["overall_survival_days"], event=clinical["overall_survival_event"])
     return values, clinical["er_status"].astype(int).map(_ER), info.assign(age=clinical["age_at_diagnosis"])
 
 

@@ -56,3 +56,19 @@ def simulate_expression(
             ]
         ),
     )
+
+
+def simulate_subtypes(
+    random_state: int = 0, n_samples: int = 150, hazard_ratio: float = 2.2
+) -> ExpressionCohort:
+    """Three classes, each marked by 50 genes, and each dying ``hazard_ratio`` times as fast as the one before."""
+    cohort = simulate_expression(random_state=random_state, n_samples=n_samples, n_planted=150, n_classes=3)
+    rng, place = np.random.default_rng([random_state, 1]), pd.factorize(cohort.labels, sort=True)[0]
+    death, last_seen = rng.exponential(3000 / hazard_ratio**place), rng.uniform(500, 4000, n_samples)
+    facts = {
+        "time": np.minimum(death, last_seen),
+        "event": death < last_seen,
+        "age": rng.normal(60, 10, n_samples),
+    }
+    cohort.sample_info, cohort.known_classes = pd.DataFrame(facts, cohort.labels.index).round(), cohort.labels
+    return cohort

@@ -35,7 +35,9 @@ EXPRESSION_COHORTS = (
     "scanb",
     "vdx",
     "demo_expression",
+    "demo_subtypes",
 )
+WITH_SURVIVAL = ("freije", "phillips", "scanb", "demo_subtypes")
 NETWORKS = {"humannet": "HumanNet90_Symbol.txt", "cancer_subnetwork": "CancerSubnetwork.txt"}
 DEFAULT_NETWORK = "cancer_subnetwork"
 GENE_SETS = {"oncogenic": "oncogenic_sig_patwhays.tsv", "hallmark": "h.all.v7.0.symbols.gmt"}
@@ -53,15 +55,20 @@ Mark = Literal[".", ","]
 SOURCES = ("cohort", "mutations", "expression")
 """The keys of which one says where a cohort comes from."""
 _PATHS = "mutations survival samples panels network network_info expression labels annotation genes gene_sets"
-_ONLY_FOR = {
-    "mutations": "mutations survival samples network network_info min_score endpoint time_column "
-    "status_column time_unit event_values gene_column class_column variant_classes sample_column "
-    "missing_as_unmutated panels filters start_column date_order",
-    "expression": "expression labels label_column groups annotation symbol_column transform min_cpm",
+_OF_MUTATIONS = (
+    "mutations samples network network_info min_score gene_column class_column variant_classes sample_column "
+    "missing_as_unmutated panels filters"
+)
+_OF_SURVIVAL = "survival endpoint time_column status_column time_unit event_values start_column date_order"
+_OF_EXPRESSION = "expression labels label_column groups annotation symbol_column transform min_cpm analysis"
+_NOT_FOR = {
+    "mutations": _OF_EXPRESSION,
+    "expression": f"{_OF_MUTATIONS} {_OF_SURVIVAL}",
+    "expression with survival": _OF_MUTATIONS,
 }
 _FOR_NAMED = (
     "cohort keep genes endpoint network network_info min_score gene_aliases transform min_cpm annotation "
-    "symbol_column sheets decimal gene_sets"
+    "symbol_column sheets decimal gene_sets analysis"
 )
 
 
@@ -187,6 +194,9 @@ class Options(BaseModel):
     labels: Source | None = _option(
         "A table of samples and classes, or a CLS file. GEO files have their own."
     )
+    analysis: Literal["signature", "subtypes"] | None = _option(
+        "What to find in expression. By default subtypes if `survival` or `nbs` is given, and else a signature."
+    )
     label_column: str | None = _option("The column, or GEO characteristic, that holds the classes.")
     groups: str | None = _option("The column that names each sample's patient, to keep a patient's together.")
     annotation: Source | None = _option("A table of probes and their gene symbols, such as a GEO platform.")
@@ -237,18 +247,28 @@ class DataSpec(Options):
     def _one_source(self) -> Self:
         if sum(getattr(self, key) is not None for key in SOURCES) != 1:
             raise ValueError("give exactly one of `cohort`, `mutations` and `expression`")
-        other = "expression" if self.kind == "mutations" else "mutations"
+        has_survival = self.survival is not None or self.cohort in WITH_SURVIVAL
+        if self.mutations is None and self.cohort not in MUTATION_COHORTS:
+            wants_subtypes = self.survival is not None or self.cohort == "demo_subtypes"
+            self.analysis = self.analysis or ("subtypes" if wants_subtypes else "signature")
+        if self.analysis == "subtypes" and self.kind != "mutations" and not has_survival:
+            raise ValueError("subtypes of expression need `survival`, which these data lack")
+        if self.cohort in WITH_SURVIVAL and self.endpoint != "OS":
+            raise ValueError(f"`endpoint`: the cohort {self.cohort!r} has OS only")
         changed = [name for name, value in self if value != type(self).model_fields[name].default]
         for name in changed:
-            if name in _ONLY_FOR[other].split():
+            if name in _NOT_FOR[self.kind].split():
+                other = "expression" if self.kind == "mutations" else "mutations"
                 raise ValueError(f"`{name}` applies to a cohort of {other}, and this is one of {self.kind}")
             if self.cohort and name not in _FOR_NAMED.split():
                 raise ValueError(f"`{name}` applies to your own files, not to the cohort {self.cohort!r}")
         return self
 
     @property
-    def kind(self) -> Literal["mutations", "expression"]:
-        return "mutations" if self.mutations or self.cohort in MUTATION_COHORTS else "expression"
+    def kind(self) -> Literal["mutations", "expression", "expression with survival"]:
+        if self.mutations or self.cohort in MUTATION_COHORTS:
+            return "mutations"
+        return "expression with survival" if self.analysis == "subtypes" else "expression"
 
     def resolve(self, base: Path) -> Self:
         """A copy whose paths are absolute, ``base`` being the folder of the parameter file."""

@@ -8,6 +8,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.stats import poisson
 
+from stratalyst.selection.replicates import near_identical
+from stratalyst.selection.scaling import fill_missing
+from stratalyst.subtyping.frames import are_mutations
 from stratalyst.survival.outcomes import by_id
 
 SAME_TUMOUR = 0.45
@@ -20,14 +23,15 @@ def find_copies(mutations: pd.DataFrame, survival: pd.DataFrame) -> pd.Series:
 
     Two ids are one patient if they share too many mutations for chance. A small panel cannot show that, so there
     they must share their outcome too, in a cohort where far more such pairs occur than chance would give.
+    In expression, they are near-identical samples.
     """
     ids = mutations.index[np.argsort(mutations.index.astype(str), kind="stable")]
     values, outcomes = mutations.loc[ids].to_numpy(), by_id(survival[["time", "event"]], ids)
     fates = outcomes.groupby(["time", "event"]).ngroup().fillna(-1).to_numpy(int)
-    if ((values == 0) | (values == 1)).all():
+    if are_mutations(values):
         groups = _by_mutations(values, fates)
     else:
-        groups = np.unique(np.column_stack([values, fates]), axis=0, return_inverse=True)[1]
+        groups = near_identical(fill_missing(values.astype(float)), np.zeros(len(values), int))
     first = pd.Series(ids, ids).groupby(groups).transform("first")
     return first.loc[mutations.index].rename("same_as")
 

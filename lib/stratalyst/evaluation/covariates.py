@@ -7,6 +7,7 @@ import pandas as pd
 
 from stratalyst.batches import names_a_batch
 from stratalyst.errors import InputError, only_in_old_notebooks
+from stratalyst.subtyping.frames import are_mutations
 from stratalyst.survival.kaplan_meier import survival_summary
 from stratalyst.survival.outcomes import by_id, placed
 from stratalyst.survival.stage import main_stage
@@ -34,7 +35,7 @@ def select_covariates(survival: pd.DataFrame, names: Sequence[str] | None = None
     return table
 
 
-def signature_covariates(sample_info: pd.DataFrame, names: Sequence[str] | None = None) -> pd.DataFrame:
+def select_confounders(sample_info: pd.DataFrame, names: Sequence[str] | None = None) -> pd.DataFrame:
     """The named columns of a cohort's ``sample_info``, and any that is plainly a batch, a plate or a site.
 
     An empty list of ``names`` gives none at all. A column with one value, or with a different one for every sample, is
@@ -139,7 +140,8 @@ def characteristics(
         "3-year survival": outcome["survival_3y"].map("{:.0%}".format).replace("nan%", "not followed"),
         "5-year survival": outcome["survival_5y"].map("{:.0%}".format).replace("nan%", "not followed"),
     }
-    for name, values in [("mutated genes", mutations.sum(axis=1)), *clinical.items()]:
+    burden = [("mutated genes", mutations.sum(axis=1))] * are_mutations(mutations)
+    for name, values in [*burden, *clinical.items()]:
         values = by_id(values, groups.index)
         if pd.api.types.is_numeric_dtype(values):
             rows[f"{name}, median (quartiles)"] = values.groupby(groups).apply(_quartiles)

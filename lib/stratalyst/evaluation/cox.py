@@ -14,6 +14,7 @@ from stratalyst.evaluation.covariates import model_terms
 from stratalyst.evaluation.folds import Fold
 from stratalyst.evaluation.validation import Validation
 from stratalyst.evaluation.verdict import MIN_EVENTS
+from stratalyst.subtyping.frames import are_mutations
 from stratalyst.survival.concordance import concordance
 from stratalyst.survival.logrank import risk_ranks
 from stratalyst.survival.outcomes import Outcomes, by_id
@@ -44,14 +45,16 @@ class Adjusted:
 
 
 def adjusted_hazards(validation: Validation, mutations: pd.DataFrame, clinical: pd.DataFrame) -> Adjusted:
-    """Hazard ratios of held-out subtypes, adjusted for burden and the clinical columns, on complete cases.
+    """Hazard ratios of held-out subtypes, adjusted for any burden and the clinical columns, on complete cases.
 
     They are descriptive and carry no p-value: the folds share training patients. ``proportional`` is false
     where the Schoenfeld residuals' test fails at 5%, after Bonferroni's correction.
     """
     held = validation.held_out[~validation.patients["same_as"].duplicated()].query("subtype >= 0")
     burden, clinical = by_id(mutations.sum(axis=1), held.index), by_id(clinical, held.index)
-    own = pd.DataFrame({"subtype": held["subtype"].astype(str), "burden, per doubling": np.log2(burden + 1)})
+    own = held[["subtype"]].astype(str)
+    if are_mutations(mutations):
+        own["burden, per doubling"] = np.log2(burden + 1)
     cases = own.join(clinical, rsuffix=" (clinical)").loc[held[["time", "event"]].dropna().index].dropna()
     terms, outcomes = model_terms(cases), held.loc[cases.index, ["time", "event"]]
     result = Adjusted(pd.DataFrame(), len(cases), int(outcomes["event"].sum()))

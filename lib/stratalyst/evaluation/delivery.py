@@ -8,6 +8,7 @@ import pandas as pd
 from stratalyst.errors import InputError
 from stratalyst.evaluation.covariates import select_covariates
 from stratalyst.evaluation.cox import added_concordance, describe_added
+from stratalyst.evaluation.expression import mostly_batches
 from stratalyst.evaluation.names import subtype_names
 from stratalyst.evaluation.validation import Validation
 from stratalyst.evaluation.verdict import (
@@ -18,6 +19,7 @@ from stratalyst.evaluation.verdict import (
     was_tested,
 )
 from stratalyst.subtyping.assignment import Assigner, Findings, frozen
+from stratalyst.subtyping.method import batches_of
 
 
 @dataclass(repr=False)
@@ -42,6 +44,13 @@ class Delivery:
     @property
     def evidence(self) -> str:
         return self.assigner_.findings.evidence
+
+    @property
+    def headline(self) -> pd.DataFrame:
+        """One row of the figures that a sweep compares."""
+        names = ("concordance", "baseline_concordance", "p_value", "reproducibility")
+        row = {name.replace("baseline", "nbs"): getattr(self.validation, name, None) for name in names}
+        return pd.DataFrame([row | {"smallest_subtype": self.summary.patients.min()}], dtype=float)
 
     def table(self, mutations: pd.DataFrame) -> pd.DataFrame:
         """The cohort's patients, with the columns that ``assign`` gives new ones."""
@@ -84,7 +93,8 @@ def deliver(
     plain = getattr(model, "without_outcomes_", None)
     fit = plain if plain and not holds else model
 
-    names = subtype_names(fit.subtypes_, mutations)
+    batches = batches_of(validation.model if validation else model)
+    names = subtype_names(fit.subtypes_, mutations, batches)
     summary = names.to_frame().assign(patients=fit.subtypes_.value_counts())
     endpoint, added = endpoint or survival.attrs.get("endpoint", "OS"), None
     if validation:
@@ -96,6 +106,10 @@ def deliver(
         )
 
     sentences = [subtyping_verdict(validation, endpoint, problem)]
+    for subtype, column in mostly_batches(fit.subtypes_, batches).items():
+        sentences.insert(
+            0, f"Subtype {subtype} is mostly a batch: `{column}` explains over half of who is in it."
+        )
     if fit is not model and not validation:
         sentences.append(WITHOUT_OUTCOMES)
     if not holds:

@@ -9,7 +9,10 @@ import pandas as pd
 from stratalyst.errors import InputError
 from stratalyst.evaluation.copies import SAME_TUMOUR, find_copies, telling
 from stratalyst.evaluation.fidelity import nearest_similarity
+from stratalyst.selection.new_values import MIN_TO_RECENTRE
+from stratalyst.selection.replicates import also_in
 from stratalyst.subtyping.assignment import frozen
+from stratalyst.subtyping.components import ComponentSpace
 from stratalyst.survival.concordance import concordance
 from stratalyst.survival.logrank import logrank
 from stratalyst.survival.outcomes import Outcomes, placed
@@ -32,28 +35,38 @@ def check_independent(
 ) -> Independent:
     """Assign the patients, and test subtypes that count up with risk. Nothing is fitted, so the p-value holds.
 
-    A patient who is also in ``training``, under the same id or another, is left out.
+    A patient who is also in ``training``, under the same id or another, is left out. Expression is first
+    recentred on the cohort's own samples, without their outcomes.
     """
     model = frozen(model).labelled_by_subtype()
     mutations = model.on_panel(mutations)
-    shared = _recognised(mutations, training).union(
-        [p for p in mutations.index.intersection(training.index) if _alike(mutations.loc[p], training.loc[p])]
-    )
+    if is_expression := not len(model.burden):
+        shared = mutations.index[also_in(mutations, training)]
+    else:
+        same_id = mutations.index.intersection(training.index)
+        shared = _recognised(mutations, training).union(
+            [p for p in same_id if _alike(mutations.loc[p], training.loc[p])]
+        )
     mutations = mutations.drop(shared)
     opening = "Independent cohort:" + (
         f" {len(shared)} patients are also in the training cohort, and left out." if len(shared) else ""
     )
     try:
+        if recentre := isinstance(model.space, ComponentSpace) and len(mutations) >= MIN_TO_RECENTRE:
+            mutations = model.recentred(mutations)
         assigned = model.assign(mutations)
     except InputError as error:
         return Independent(pd.DataFrame(), False, f"{opening} Refused. {error}")
     if not len(assigned):
         return Independent(assigned, False, f"{opening} None remains.")
     labels = assigned["subtype"]
-    opening += (
-        f" {np.sum(labels != -1)} of {len(labels)} patients got a subtype. They have a median of "
-        f"{mutations.sum(axis=1).median():g} mutated genes, against {np.median(model.burden):g} in training."
-    )
+    opening += f" {np.sum(labels != -1)} of {len(labels)} patients got a subtype."
+    if recentre:
+        found = f"{mutations.notna().any().sum():,} of the model's {mutations.shape[1]:,} genes"
+        opening += f" The study has {found}. Each was centred on the study's own mean, and given its training spread."
+    if not is_expression:
+        burdens = mutations.sum(axis=1).median(), np.median(model.burden)
+        opening += " They have a median of {:g} mutated genes, against {:g} in training.".format(*burdens)
     ids = placed(labels).index
     labels = labels.set_axis(labels.index.astype(str))
     known = survival.set_axis(survival.index.astype(str)).dropna(subset=["time", "event"])
@@ -76,9 +89,13 @@ def check_independent(
         finding += ", but not in the order of the training cohort"
     low, high = score.interval
     figures = f"permutation log-rank p = {p:.2g}; concordance {score.value:.3f}, 95% interval {low:.3f} to {high:.3f}"
-    return Independent(
-        assigned, True, f"{opening} {finding} among the {len(known)} with an outcome ({figures})."
-    )
+    verdict = f"{opening} {finding} among the {len(known)} with an outcome ({figures})."
+    if "risk" in assigned:
+        risk = concordance(assigned["risk"].rename(str)[known.index].to_numpy(), Outcomes.of(known))
+        verdict += " The risk score's concordance is {:.3f} ({:.3f} to {:.3f}).".format(
+            risk.value, *risk.interval
+        )
+    return Independent(assigned, True, verdict)
 
 
 def _recognised(mutations: pd.DataFrame, training: pd.DataFrame) -> pd.Index:

@@ -9,6 +9,11 @@ from stratalyst.selection.signature import ABOUT_AS_GOOD
 from stratalyst.selection.study import StabilityStudy
 from stratalyst.selection.verdict import NAMES
 
+_OF_EXPRESSION = (
+    "Markers are each subtype's best genes against the rest by StableSelector. They describe the subtypes, and have no "
+    "p-value. Prognostic genes pass a Cox score test on their normal scores, at a false discovery rate of 5%."
+)
+
 
 def generator_methods(generator: Any, n_candidates: int) -> str:
     return f"{n_candidates:,} candidate profiles came from {_described(generator)}, without outcomes."
@@ -20,10 +25,14 @@ def subtyping_methods(model: Any, *others: Any) -> str:
     return " ".join([f"Subtypes came from {_described(model)}.", *compared])
 
 
-def evaluation_methods(validation: Validation | None) -> str:
+def evaluation_methods(validation: Validation | None, *, of_expression: bool = False) -> str:
     markers = (
-        "Markers are genes mutated more or less often in a subtype than in the rest, with their selection "
-        "frequency under ensemble SVM-RFE (Abeel et al. 2010). They describe the subtypes, and have no p-value."
+        _OF_EXPRESSION
+        if of_expression
+        else (
+            "Markers are genes mutated more or less often in a subtype than in the rest, with their selection "
+            "frequency under ensemble SVM-RFE (Abeel et al. 2010). They describe the subtypes, and have no p-value."
+        )
     )
     if validation is None:
         return markers

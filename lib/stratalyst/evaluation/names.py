@@ -2,19 +2,33 @@
 
 import pandas as pd
 
+from stratalyst.evaluation.expression import expression_markers, mostly_batches
 from stratalyst.evaluation.markers import differing_genes
+from stratalyst.subtyping.frames import are_mutations
 from stratalyst.subtyping.reasons import listed
 from stratalyst.survival.outcomes import placed
 
 _BURDEN_RATIO = 2.5
 
 
-def subtype_names(subtypes: pd.Series, mutations: pd.DataFrame) -> pd.Series:
+def subtype_names(
+    subtypes: pd.Series, mutations: pd.DataFrame, batches: pd.DataFrame | None = None
+) -> pd.Series:
     """Such as "TP53 and ATRX mutated", which most of its patients must be. No two subtypes share a name.
 
     A gene is "unmutated" if it is rare here and common in the rest, and "often" mutated if it is a marker that
     under half have. In a subtype of high or low burden, only genes that burden does not explain are named.
+    With expression in place of mutations, a name has the subtype's best markers, and says if it is mostly a batch.
     """
+    if not are_mutations(mutations):
+        best = expression_markers(subtypes, mutations, batches=batches).groupby("subtype").head(2)
+        words = best["gene"].astype(str) + best["direction"].map({"higher": " high", "lower": " low"})
+        named = words.groupby(best["subtype"]).agg(", ".join)
+        return (
+            ("mostly a batch: " + named[mostly_batches(subtypes, batches).index])
+            .combine_first(named)
+            .rename("name")
+        )
     subtypes = placed(subtypes, mutations.index)
     markers, burden = differing_genes(subtypes, mutations), mutations.loc[subtypes.index].sum(axis=1)
     names = {}

@@ -27,10 +27,19 @@ def statistics(folds: list[Fold], survival: pd.DataFrame) -> list[float]:
 
 
 def null_statistics(
-    folds: list[Fold], survival: pd.DataFrame, patients: pd.Series, count: int, seed: int, n_jobs: int | None
+    folds: list[Fold],
+    survival: pd.DataFrame,
+    patients: pd.Series,
+    batches: np.ndarray,
+    count: int,
+    seed: int,
+    n_jobs: int | None,
 ) -> list[tuple[float, np.ndarray]]:
-    """Each of the `statistics`, and its values under permutations. ``patients`` has one id for a patient's copies."""
-    observed, blocks = statistics(folds, survival), _blocks(patients, Outcomes.of(survival))
+    """Each of the `statistics`, and its values under permutations.
+
+    ``patients`` has one id for a patient's copies. Outcomes move only within each number of ``batches``.
+    """
+    observed, blocks = statistics(folds, survival), _blocks(patients, batches, Outcomes.of(survival))
     nulls: list[list[float]] = [[] for _ in observed]
     as_extreme = np.zeros(len(observed))
 
@@ -53,11 +62,12 @@ def p_value(observed: float, null: np.ndarray) -> float | None:
     return (1 + int(np.sum(null >= observed - TIE))) / (1 + len(null)) if len(null) else None
 
 
-def _blocks(patients: pd.Series, outcomes: Outcomes) -> list[np.ndarray]:
-    """The rows with an outcome. Each block has a line for each patient with one number of such rows."""
+def _blocks(patients: pd.Series, batches: np.ndarray, outcomes: Outcomes) -> list[np.ndarray]:
+    """The rows with an outcome. Each block has a line for each patient of one batch with one number of such rows."""
     known = np.sort(outcomes.rows)
     rows = sorted(pd.Series(known).groupby(patients.to_numpy()[known]).agg(list))
-    return [np.array([own for own in rows if len(own) == size]) for size in sorted(set(map(len, rows)))]
+    kinds = pd.Series(rows).groupby([[len(own) for own in rows], [batches[own[0]] for own in rows]])
+    return [np.array(list(alike)) for _, alike in kinds]
 
 
 def _permuted(

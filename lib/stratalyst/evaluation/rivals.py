@@ -8,13 +8,15 @@ import pandas as pd
 from stratalyst.evaluation.covariates import model_terms
 from stratalyst.evaluation.validation import Validation
 from stratalyst.parallel import parallel_map
-from stratalyst.subtyping.frames import binary, canonical
+from stratalyst.selection.scaling import robust_scale
+from stratalyst.subtyping.frames import are_mutations, canonical
 from stratalyst.survival.concordance import concordance
 from stratalyst.survival.outcomes import Outcomes, by_id
 from stratalyst.survival.partial_likelihood import lasso_cox, score_and_information
 
 N_GENES = 100
-"""The best single gene and the lasso choose among this many of the commonest genes in training."""
+"""The best single gene and the lasso choose among this many of the commonest genes in training. In
+expression they are the genes that follow training survival most closely."""
 _INNER_FOLDS = 3
 _PENALTIES = np.geomspace(1, 0.05, 8)
 """As shares of the smallest penalty that leaves no gene."""
@@ -32,7 +34,7 @@ def compare_methods(
     table ``clinical``. A missing clinical value is the training patients' mean.
     """
     patients = validation.patients
-    mutated = binary(canonical(by_id(mutations, patients.index))[0])
+    mutated = canonical(by_id(mutations, patients.index))[0].to_numpy()
     terms = pd.DataFrame() if clinical is None or clinical.empty else _terms(by_id(clinical, patients.index))
     risks = {name: validation.risk_groups(labelings) for name, labelings in validation.labelings.items()}
     if validation.risk_score is not None:
@@ -72,19 +74,25 @@ def _simple_rivals(
     """Each rival's risk for every patient, from the training patients alone."""
     training = ~held_out
     outcomes = Outcomes.of(patients).among(training)
-    commonest = np.argsort(-mutated[training].sum(axis=0), kind="stable")[:N_GENES]
-    genes, burden = mutated[:, commonest].astype(float), np.log1p(mutated.sum(axis=1, keepdims=True))
+    if are_mutations(mutated):
+        promise, burden = mutated[training].sum(axis=0), np.log1p(mutated.sum(axis=1, keepdims=True))
+    else:
+        mutated, burden = (
+            robust_scale(mutated.astype(float), training).clip(-3, 3),
+            np.empty((len(mutated), 0)),
+        )
+        promise = np.abs(outcomes.martingale_residuals() @ mutated[training][outcomes.rows])
+    genes = mutated[:, np.argsort(-promise.astype(float), kind="stable")[:N_GENES]].astype(float)
     parts = pd.factorize(patients["same_as"][training])[0] % _INNER_FOLDS
 
     def risk(features: np.ndarray, fit: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         centred = features - features[training].mean(axis=0)
         return centred @ fit(centred[training])
 
-    risks = {
-        "best single gene": risk(genes, lambda x: _best_feature(x, outcomes)),
-        "burden": risk(burden, lambda x: _best_feature(x, outcomes)),
-        "Lasso-Cox": risk(np.hstack([genes, burden]), lambda x: _tuned_lasso(x, outcomes, parts)),
-    }
+    risks = {"best single gene": risk(genes, lambda x: _best_feature(x, outcomes))}
+    if burden.size:
+        risks["burden"] = risk(burden, lambda x: _best_feature(x, outcomes))
+    risks["Lasso-Cox"] = risk(np.hstack([genes, burden]), lambda x: _tuned_lasso(x, outcomes, parts))
     if not terms.empty:
         filled = terms.fillna(terms[training].mean()).fillna(0)
         scaled = (filled / filled[training].std().replace(0, 1)).to_numpy()

@@ -17,8 +17,9 @@ from stratalyst.evaluation.folds import Fold, deal_folds, risk_groups, risk_scor
 from stratalyst.evaluation.reproducibility import mean_overlaps, mean_rand_index, named_after
 from stratalyst.evaluation.subtypes import subtype_table
 from stratalyst.parallel import parallel_map
+from stratalyst.subtyping.components import batch_terms
 from stratalyst.subtyping.frames import canonical, seed_from
-from stratalyst.subtyping.method import baseline_of, built_on, has_risk_score, method_name, seeded
+from stratalyst.subtyping.method import baseline_of, batches_of, built_on, has_risk_score, method_name, seeded
 from stratalyst.survival.concordance import Estimate, concordance
 from stratalyst.survival.logrank import risk_ranks
 from stratalyst.survival.outcomes import Outcomes, by_id
@@ -205,9 +206,9 @@ def validate(
 
     ``model`` is `GuidedClustering`, `NBS`, `CatalysisClustering` or a scikit-learn clusterer, fitted or not:
     each fold fits a fresh copy, generator included, on its training patients. The others are assigned from
-    their mutations, and subtypes are ordered by training risk. For the p-value, all that depends on outcomes
-    is repeated with the outcomes dealt at random to the patients who have one. It tests association with
-    survival; whether the method beats NBS, or its own clusterer, is ``.difference``.
+    their own profiles, and subtypes are ordered by training risk. For the p-value, all that depends on outcomes is
+    repeated with the outcomes dealt at random to those who have one, within any ``batches``. It tests association
+    with survival; whether the method beats NBS, or its own clusterer, is ``.difference``.
 
     ``rivals`` are further estimators, scored on the same folds and not tested. The first clustering without
     outcomes that any of these is or builds on is the one to beat, and by default that is NBS.
@@ -232,7 +233,10 @@ def validate(
 
     builder = _first_with_clusterer(estimators)
     rival = baseline_of(estimators[builder])
-    tests = permutation.null_statistics(folds, outcomes, patients["same_as"], n_permutations, seed, n_jobs)
+    batches = np.unique(batch_terms(batches_of(model), X.index), axis=0, return_inverse=True)[1].ravel()
+    tests = permutation.null_statistics(
+        folds, outcomes, patients["same_as"], batches, n_permutations, seed, n_jobs
+    )
     result = Validation(
         estimators={name: estimators.get(name, rival) for name in labelings},
         rival=builder if built_on(estimators[builder]) is None else method_name(rival),

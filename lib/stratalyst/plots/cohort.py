@@ -59,17 +59,18 @@ def fidelity(
     ax: Axes | None = None,
 ) -> Axes:
     """Samples against patients on one ``measure`` of `compare_samples`."""
+    per_gene, per_patient, likeness = compared.titles
     match measure:
         case "frequency":
-            return _agreement(compared.frequency, axes_or_new(ax), "Frequency")
+            return _agreement(compared.frequency, axes_or_new(ax), per_gene)
         case "cooccurrence":
             return _agreement(compared.cooccurrence, axes_or_new(ax), "Correlation")
         case "burden":
-            return _distribution(compared.burden, axes_or_new(ax), "Mutated genes", log=True)
-        case "similarity":
             return _distribution(
-                compared.similarity, axes_or_new(ax), "Jaccard index with the nearest patient"
+                compared.burden, axes_or_new(ax), per_patient, log=compared.burden["value"].min() >= 0
             )
+        case "similarity":
+            return _distribution(compared.similarity, axes_or_new(ax), f"{likeness} with the nearest patient")
     raise InputError(f"The measure must be frequency, burden, cooccurrence or similarity, not {measure!r}.")
 
 

@@ -13,6 +13,7 @@ from stratalyst.selection.signature import Signature
 from stratalyst.selection.study import StabilityStudy
 from stratalyst.selection.tables import signature_values
 from stratalyst.selection.verdict import NAMES
+from stratalyst.survival.outcomes import placed
 
 _AXES = {
     "kuncheva": "Stability (Kuncheva index)",
@@ -134,9 +135,10 @@ def volcano(signature: Signature, *, ax: Axes | None = None) -> Axes:
 def heat_map(
     signature: pd.DataFrame, expression: pd.DataFrame, labels: pd.Series, *, ax: Axes | None = None
 ) -> Axes:
-    """The genes of a signature's table, robustly scaled, in each sample by class. Missing values are grey."""
-    table = signature_values(signature, expression, labels)
-    ax = axes_or_new(ax, "double", max(2.2, 0.8 + 0.11 * len(signature)))
+    """The genes of a signature or of markers, robustly scaled, in each sample by class. Grey is missing."""
+    labels = placed(labels, expression.index)
+    table = signature_values(signature, expression.loc[labels.index], labels)
+    ax = axes_or_new(ax, "double", max(2.2, 0.8 + 0.11 * signature.gene.nunique()))
     genes = table.gene.unique()
     values = table.value.to_numpy(float).reshape(len(genes), -1)
     colours = mpl.colormaps["RdBu_r"].with_extremes(bad=GREY)

@@ -10,10 +10,7 @@ from stratalyst.errors import InputError
 from stratalyst.selection.discriminant import Discriminant
 from stratalyst.selection.inputs import numbers_of
 from stratalyst.selection.logs import as_logs, pseudocount
-
-MIN_TO_RECENTRE = 10
-_FAR = 2.5
-"""Standard deviations by which a sample's median gene may lie from the nearest class."""
+from stratalyst.selection.new_values import FAR, MIN_TO_RECENTRE, distance, recentred, values_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,9 +37,9 @@ class Classifier:
         values, rule = self.values_of(X, recentre), self.discriminant
         known = ~np.isnan(values)
         standard = (values - rule.centre) / rule.spread
-        distances = [pd.DataFrame(np.abs(standard - means)).median(axis=1) for means in rule.means]
+        distances = [distance(standard - means) for means in rule.means]
         flags = np.select(
-            [self._share_found(known) < 0.5, np.min(distances, axis=0) > _FAR],
+            [known @ self._weight() < self._weight().sum() / 2, np.min(distances, axis=0) > FAR],
             [
                 "most of the signature is missing",
                 "unlike every training class: check `transform`, or recentre another platform",
@@ -61,26 +58,10 @@ class Classifier:
         """Samples by the signature's genes, on the training scale, with NaN for a gene that X lacks."""
         if not len(self.genes):
             raise InputError(f"The signature is empty, so it classifies no sample. {self.verdict}")
-        if not isinstance(X, pd.DataFrame) or not X.columns.is_unique:
-            raise InputError(
-                "New samples must be a DataFrame of samples by genes, with each gene named once."
-            )
-        found = pd.Index(self.genes).isin(X.columns)
-        if self._share_found(found) < 0.5:
-            raise InputError(
-                f"Only {found.sum()} of the signature's {len(found)} genes were found, with under half of its weight. "
-                f"Among those missing are {', '.join(map(str, self.genes[~found][:5]))}. If the data have probes or "
-                "other ids, set `annotation` to a table of their symbols."
-            )
-        values = numbers_of(X.reindex(columns=self.genes))
-        values = np.ascontiguousarray(np.where(np.isinf(values), np.nan, values))
-        if not recentre:
-            return as_logs(values, self.pseudocount)
-        if len(X) < MIN_TO_RECENTRE:
-            raise InputError(f"Recentring takes {MIN_TO_RECENTRE} samples or more, and there are {len(X)}.")
-        logs = pd.DataFrame(as_logs(values, pseudocount(numbers_of(X))))
-        standard = (logs - logs.mean()) / logs.std(ddof=0).where(logs.max() > logs.min())
-        return standard.to_numpy() * self.discriminant.spread + self.discriminant.centre
+        values, rule = values_of(X, self.genes, self._weight(), "signature"), self.discriminant
+        if recentre:
+            return recentred(as_logs(values, pseudocount(numbers_of(X))), rule.centre, rule.spread)
+        return as_logs(values, self.pseudocount)
 
     def describe_samples(self, X: pd.DataFrame, *, recentre: bool = False) -> str:
         """How many of the genes were found, and whether the samples as a whole sit where the training samples did."""
@@ -97,9 +78,8 @@ class Classifier:
             words += " No mix of the classes explains their levels. If the platform differs, recentre them."
         return words
 
-    def _share_found(self, found: np.ndarray) -> np.ndarray:
-        weight = np.abs(self.discriminant.weights).sum(axis=0)
-        return found @ weight / weight.sum()
+    def _weight(self) -> np.ndarray:
+        return np.abs(self.discriminant.weights).sum(axis=0)
 
     def __repr__(self) -> str:
         return f"<A signature of {len(self.genes)} genes for {', '.join(map(str, self.classes))}>"

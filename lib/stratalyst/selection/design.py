@@ -37,7 +37,7 @@ class Design:
     def of(cls, samples: Samples, X: Any, groups: Any, covariates: Any) -> Self:
         rows = samples.rows
         table = _table(covariates, X, len(rows)).iloc[rows].reset_index(drop=True)
-        terms = _terms(table)
+        terms = terms_of(table)
         stated = np.arange(len(rows))
         if groups is not None:
             stated = pd.factorize(per_sample(groups, X, len(rows), "group")[rows])[0]
@@ -70,7 +70,7 @@ class Design:
         if information_left(classes, self.terms) >= least:
             return []
         names = list(self.covariates)
-        alone = [n for n in names if information_left(classes, _terms(self.covariates[[n]])) < least]
+        alone = [n for n in names if information_left(classes, terms_of(self.covariates[[n]])) < least]
         return list(map(str, alone or names))
 
 
@@ -122,10 +122,10 @@ def _table(covariates: Any, X: Any, n_samples: int) -> pd.DataFrame:
     return pd.DataFrame(columns, range(n_samples))
 
 
-def _terms(table: pd.DataFrame) -> np.ndarray:
-    """A missing value is a level of its own, so that no sample is lost to one."""
+def terms_of(table: pd.DataFrame) -> np.ndarray:
+    """Columns of a linear model. A missing value is a level of its own, so that no sample is lost to one."""
     columns = [np.empty((len(table), 0))]
-    for _, values in table.items():
+    for _, values in _table(table, None, len(table)).items():
         if values.dtype == float:
             standard = (values - values.mean()) / values.std()
             columns += [standard.fillna(0).to_numpy(), values.isna().to_numpy(float)]

@@ -1,10 +1,14 @@
 """Samples so alike that they must come from one source, whatever their ids say."""
 
 import numpy as np
+import pandas as pd
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
 from stratalyst.parallel import one_blas_thread
+from stratalyst.selection.inputs import numbers_of
+from stratalyst.selection.logs import as_logs, pseudocount
+from stratalyst.selection.scaling import fill_missing
 
 _ALIKE = 0.5
 """Of the squared distance to the nearest other sample. It allows technical noise as large as the biological."""
@@ -41,3 +45,17 @@ def near_identical(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
         if 4 * len(rows) <= n_samples and not is_class:
             first[rows] = min(rows)
     return first
+
+
+def also_in(X: pd.DataFrame, training: pd.DataFrame) -> np.ndarray:
+    """Which samples are near-identical to a training sample, with each study as it is or centred on itself."""
+    shared = training.columns.intersection(X.columns)
+    repeated = np.zeros(len(X), bool)
+    if shared.empty:
+        return repeated
+    studies = [numbers_of(study[shared]) for study in (training, X)]
+    logs = [fill_missing(as_logs(values, pseudocount(values))) for values in studies]
+    for stacked in (np.vstack(logs), np.vstack([values - values.mean(axis=0) for values in logs])):
+        first = near_identical(stacked, np.zeros(len(stacked), int))
+        repeated |= first[len(training) :] < len(training)
+    return repeated

@@ -8,12 +8,12 @@ import pandas as pd
 
 from stratalyst.errors import InputError
 from stratalyst.selection.auc import AUC, pooled_auc, with_interval
-from stratalyst.selection.classifier import MIN_TO_RECENTRE
 from stratalyst.selection.design import Design
-from stratalyst.selection.inputs import check_samples, numbers_of, per_sample
+from stratalyst.selection.inputs import check_samples, per_sample
 from stratalyst.selection.logs import as_logs, pseudocount
 from stratalyst.selection.moderated import Units, moderated_test
-from stratalyst.selection.replicates import near_identical
+from stratalyst.selection.new_values import MIN_TO_RECENTRE
+from stratalyst.selection.replicates import also_in
 from stratalyst.selection.scaling import fill_missing
 from stratalyst.selection.signature import Signature
 from stratalyst.selection.tables import gene_table
@@ -49,7 +49,7 @@ def check_signature(
     labels = _as_trained(pd.Series(per_sample(y, X, len(X), "label"), X.index), frozen.classes)
     if not len(frozen.genes):
         return SecondStudy("Independent study: not used, as there is no signature to test.")
-    repeated = _also_in(X, training)
+    repeated = also_in(X, training)
     reasons = {"also in the training study": repeated, "of other classes": labels.isna() & ~repeated}
     notes += [f"{who.sum()} samples are {why}, and left out." for why, who in reasons.items() if who.any()]
     kept = labels.notna().to_numpy() & ~repeated
@@ -99,17 +99,3 @@ def _as_trained(labels: pd.Series, classes: np.ndarray) -> pd.Series:
             f"signature's are {', '.join(map(str, classes))}. Give them the same names, or set its `label_column`."
         )
     return known
-
-
-def _also_in(X: pd.DataFrame, training: pd.DataFrame) -> np.ndarray:
-    """Which samples are near-identical to a training sample, with each study as it is or centred on itself."""
-    shared = training.columns.intersection(X.columns)
-    repeated = np.zeros(len(X), bool)
-    if shared.empty:
-        return repeated
-    studies = [numbers_of(study[shared]) for study in (training, X)]
-    logs = [fill_missing(as_logs(values, pseudocount(values))) for values in studies]
-    for stacked in (np.vstack(logs), np.vstack([values - values.mean(axis=0) for values in logs])):
-        first = near_identical(stacked, np.zeros(len(stacked), int))
-        repeated |= first[len(training) :] < len(training)
-    return repeated

@@ -1,5 +1,6 @@
 """A gene signature: genes that pass a test, in the order of a selector, and the classifier built on them."""
 
+import json
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Self
@@ -99,7 +100,9 @@ class Signature(ClassifierMixin, BaseEstimator):
             table.insert(1, "symbol", shown.to_numpy())
         self.table_ = table.iloc[found.order].reset_index(drop=True)
         parts = self.genes_.to_numpy(), shown[self.genes_].to_numpy(), self.classes_, found.discriminant
-        self.classifier_ = Classifier(*parts, found.pseudocount, dict(getattr(X, "attrs", {})))
+        self.classifier_ = Classifier(
+            *parts, found.pseudocount, json.loads(getattr(X, "attrs", {}).get("reading", "{}"))
+        )
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:

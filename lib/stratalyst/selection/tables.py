@@ -35,9 +35,11 @@ def signature_values(signature: pd.DataFrame, X: pd.DataFrame, y: Any) -> pd.Dat
     """A row for each ``gene`` and sample, with the sample's ``label`` and robustly scaled log ``value``.
 
     Samples come by class, numbered by ``position`` and not named.
-    Genes come by direction and then rank, as a heat map shows them.
+    Genes come by any subtype, by direction and then rank, as a heat map shows them.
     """
-    ordered = signature.sort_values(["direction", "rank"])
+    ordered = signature.sort_values(list(signature.filter(["subtype", "direction", "rank"]))).drop_duplicates(
+        "gene"
+    )
     samples = check_samples(X[ordered.gene], y)
     logs = as_logs(samples.values, pseudocount(X.to_numpy(float)))
     scaled = np.where(np.isnan(logs), np.nan, robust_scale(logs))

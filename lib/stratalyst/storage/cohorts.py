@@ -92,6 +92,12 @@ def _used(facts: dict[str, Any], covariates: Sequence[str] | None) -> list[str]:
     columns = facts["columns"]
     if facts["kind"] == "MutationCohort":
         return ["time", "event", *columns_named(columns, covariates)]
+    if facts["options"].get("analysis") == "subtypes":
+        return list(
+            dict.fromkeys(
+                ["time", "event", *columns_named(columns, covariates), *filter(names_a_batch, columns)]
+            )
+        )
     return [
         name for name in columns if names_a_batch(name) or name in columns_named(columns, covariates or [])
     ]

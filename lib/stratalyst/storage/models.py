@@ -10,20 +10,21 @@ import pandas as pd
 
 from stratalyst import __version__
 from stratalyst.checking import checked
-from stratalyst.data.cohort import Account, MutationCohort
-from stratalyst.data.load import load_new_patients
+from stratalyst.data.cohort import Account, ExpressionCohort, MutationCohort
+from stratalyst.data.load import load_new_patients, load_new_samples
 from stratalyst.data.spec import DataSpec
 from stratalyst.errors import InputError
 from stratalyst.selection.classifier import Classifier
 from stratalyst.storage.files import DAMAGED, checksum, read_arrays, read_json, write_arrays, write_json
 from stratalyst.storage.signatures import from_parts, parts_of
 from stratalyst.subtyping.assignment import Assigner, Findings, Rule, frozen, unchanged_numbers
+from stratalyst.subtyping.components import ComponentSpace
 from stratalyst.subtyping.network import GeneNetwork
 from stratalyst.subtyping.spaces import DriverSpace, NetworkSpace, PlainSpace, Space
 
 FORMAT = 2
 _NOTICE = "For research use only. Confidence is of membership in the subtype, and is not a prognosis."
-_READING = ("variant_classes", "filters", "gene_aliases", "panel")
+_READING = ("variant_classes", "filters", "gene_aliases", "panel", "transform")
 _FINDINGS_OF_FORMAT_1 = {
     "evidence": "not recorded",
     "verdict": "This model comes from stratalyst 0.1, which stored no verdict. Read the one in its run's report.",
@@ -50,14 +51,21 @@ class SavedModel(Assigner):
             data = {key: self.reading.get(key) for key in ("variant_classes", "filters")} | data
         return load_new_patients(checked(DataSpec, data).resolve(Path.cwd()), self.genes)
 
+    def read_samples(self, *, recentre: bool = False, **data: Any) -> ExpressionCohort:
+        """As `read_patients`, from ``expression=``. Another platform, to ``recentre``, keeps its own ``transform``."""
+        return load_new_samples(data, pd.Series(self.genes, self.genes), self.reading, recentre)
+
     def assign_file(
         self, file: Path, data: dict[str, Any], recentre: bool
     ) -> tuple[pd.DataFrame, Account, str]:
         """For the command: the patients' subtypes, how they were read, and how far to trust them."""
-        if recentre:
-            raise InputError("Only expression can be recentred, and this is a model of mutations.")
-        patients = self.read_patients(**data | {"mutations": file})
-        return self.assign(patients.mutations), patients.account, f"{self.findings.verdict}\n{_NOTICE}"
+        words = f"{self.findings.verdict}\n{_NOTICE}"
+        if len(self.burden) and not recentre:
+            patients = self.read_patients(**data | {"mutations": file})
+            return self.assign(patients.mutations), patients.account, words
+        new = self.read_samples(recentre=recentre, **data | {"expression": file})
+        new.account.count("Genes of the model found", new.expression.shape[1], f"of {len(self.genes):,}")
+        return self.assign(self.recentred(new.expression) if recentre else new.expression), new.account, words
 
     def __repr__(self) -> str:
         return f"<A saved model of {len(np.unique(self.rule.labels))} subtypes>"
@@ -94,6 +102,9 @@ def _subtyping_parts(assigner: Assigner, panel: list[str] | None) -> tuple[dict[
             "centre": space.centre,
             "axes": space.axes,
         }
+    elif isinstance(space, ComponentSpace):
+        facts["space"] = "components"
+        arrays |= vars(space)
     else:
         facts |= {"space": "plain", "absent_is_zero": space.absent_is_zero}
         arrays |= {"columns": space.columns}
@@ -142,6 +153,8 @@ def load_model(folder: str | Path) -> Any:
 def _space(facts: dict[str, Any], held: dict[str, Any]) -> Space:
     if facts["space"] == "plain":
         return PlainSpace(held["columns"], facts["absent_is_zero"])
+    if facts["space"] == "components":
+        return ComponentSpace(held["genes"], held["centre"], held["spread"], held["axes"])
     network = GeneNetwork(held["genes"], held["edges"])
     if facts["space"] == "drivers":
         parts = held["drivers"], held["centre"], held["axes"], held["training_burden"]

@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stratalyst.checking import checked
 from stratalyst.data.cohort import Account, ExpressionCohort
 from stratalyst.data.load import load_new_samples
-from stratalyst.data.spec import DataSpec
 from stratalyst.selection.classifier import Classifier
 from stratalyst.selection.discriminant import Discriminant
 
@@ -26,12 +24,8 @@ class SavedSignature(Classifier):
 
         They get the training samples' ``transform``, unless they are of another platform, to ``recentre``.
         """
-        data = {key: value for key, value in data.items() if value is not None}
-        data.setdefault("gene_aliases", self.reading.get("gene_aliases"))
-        if not recentre and "cohort" not in data:
-            data.setdefault("transform", self.reading.get("transform", "none"))
         wanted = pd.Series(self.symbols, self.genes).astype(str).rename(str)
-        return load_new_samples(checked(DataSpec, data).resolve(Path.cwd()), wanted)
+        return load_new_samples(data, wanted, self.reading, recentre)
 
     def assign_file(
         self, file: Path, data: dict[str, Any], recentre: bool
@@ -47,9 +41,6 @@ def parts_of(signature: Classifier) -> tuple[dict[str, Any], dict[str, Any]]:
     facts = {field.name: getattr(signature, field.name) for field in fields(Classifier)}
     arrays = vars(facts.pop("discriminant"))
     facts |= {name: facts[name].tolist() for name in ("genes", "symbols", "classes")}
-    facts["reading"] = {
-        key: value for key, value in signature.reading.items() if key in ("transform", "gene_aliases")
-    }
     return {"signature": facts}, arrays
 
 

@@ -36,7 +36,15 @@ class Adversaries:
         )
         self.random = torch.Generator(self.device).manual_seed(seed)
         self.patients = torch.as_tensor(patients, dtype=torch.float32, device=self.device)
-        n_genes = patients.shape[1] - 1
+        self._start()
+        self.optimisers = {
+            "generator": self._optimiser(self.generator),
+            "critic": self._optimiser(self.critic),
+        }
+        self._real = self._features(self.patients)
+
+    def _start(self) -> None:
+        preset, n_genes = self.preset, self.patients.shape[1] - 1
         burden = self._burden(self.patients)
         self.centre, self.spread = burden.mean(0), burden.std(0).clamp(min=0.1)
         n_out, n_in = (2 * n_genes, n_genes) if preset.as_published else (n_genes + 2, n_genes + 2)
@@ -47,11 +55,6 @@ class Adversaries:
             weight.data *= 0.1
             bias.data[:n_genes] = torch.logit(self.patients[:, :-1].mean(0), eps=1e-3)
             bias.data[n_genes] = self.patients[:, -1].median().clamp(min=1e-3).log()
-        self.optimisers = {
-            "generator": self._optimiser(self.generator),
-            "critic": self._optimiser(self.critic),
-        }
-        self._real = self._features(self.patients)
 
     def train_step(self, progress: float) -> tuple[float, float]:
         """Several critic steps, then one for the generator. Gives the distance estimate and its loss."""
@@ -162,6 +165,23 @@ class Adversaries:
         mixed = torch.lerp(real, fake, torch.rand(len(real), 1, generator=self.random, device=self.device))
         (slope,) = torch.autograd.grad(self._judge(mixed.requires_grad_()).sum(), mixed, create_graph=True)
         return 10 * (slope.norm(dim=1) - 1).relu().square().mean()
+
+
+class MeasurementAdversaries(Adversaries):
+    """The same contest over uncorrelated columns of spread 1. The generator bends Gaussian noise toward them."""
+
+    def _start(self) -> None:
+        width = self.patients.shape[1]
+        self.generator = self._layers([self.preset.n_inputs, *self.preset.generator_units, width])
+        self.critic = self._layers([width, *self.preset.critic_units, 1])
+        self.generator[-1][0].data *= 0.1
+
+    def generate(self, size: int, random: torch.Generator, *, training: bool = True) -> torch.Tensor:
+        noise = torch.randn(size, self.preset.n_inputs, generator=random, device=self.device)
+        return noise[:, : self.patients.shape[1]] + self._forward(self.generator, noise, dropout=training)
+
+    def _features(self, rows: torch.Tensor) -> torch.Tensor:
+        return rows
 
 
 def _weights(optimiser: torch.optim.Optimizer) -> list[torch.Tensor]:

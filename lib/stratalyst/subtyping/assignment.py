@@ -10,6 +10,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
 from stratalyst.errors import InputError
+from stratalyst.subtyping.components import ComponentSpace
 from stratalyst.subtyping.frames import binary
 from stratalyst.subtyping.reasons import reasons
 from stratalyst.subtyping.spaces import Space
@@ -188,14 +189,21 @@ class Assigner:
                 "keeps it only if it holds on held-out patients."
             )
         X = self.on_panel(X)
-        if check_burden:
+        if check_burden and len(self.burden):
             self._refuse_other_assay(binary(X).sum(axis=1))
-        score = risk_of(self.space.embed_all(X)[0], self.risk_weights)
+        points, placed = self.space.embed_all(X)
+        score = np.where(placed | bool(len(self.burden)), risk_of(points, self.risk_weights), np.nan)
         return pd.Series(score, X.index.rename("patient"), name="risk")
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's label, as the estimator's own ``predict`` gives it."""
         return self._place(X, check_burden=True)[0]
+
+    def recentred(self, X: pd.DataFrame) -> pd.DataFrame:
+        """A whole study of expression from another platform, with each gene given its training mean and spread."""
+        if not isinstance(self.space, ComponentSpace):
+            raise InputError("Only expression can be recentred, for a model of its principal components.")
+        return self.space.recentred(X)
 
     def labelled_by_subtype(self) -> "Assigner":
         """The same model with its subtypes for labels, so that ``predict`` gives those too."""
@@ -219,7 +227,7 @@ class Assigner:
             flags[burden < low] = "fewer mutated genes than 99% of training patients"
             flags[burden > high] = "more mutated genes than 99% of training patients"
         points, placed = self.space.embed(X)
-        flags[~placed] = "no mutated gene in the network"
+        flags[~placed] = getattr(self.space, "why_unplaced", "no mutated gene in the network")
         if points.shape[1] != self.rule.weights.shape[1]:
             raise InputError(
                 f"The model was fitted to {self.rule.weights.shape[1]} columns, not {points.shape[1]}."

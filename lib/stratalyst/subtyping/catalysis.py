@@ -132,7 +132,11 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
             f"{clusterer.describe() if is_ours else repr(self.clusterer)}, followed by Catalysis Clustering"
         )
         names: dict[Any, str] = {"scm": "SCM", "logrank": "the log-rank statistic"}
-        refit = f" in a factorisation anchored to the consensus (tolerance {TOLERANCE:g})" if is_ours else ""
+        refit = (
+            f" in a factorisation anchored to the consensus (tolerance {TOLERANCE:g})"
+            if hasattr(clusterer, "n_rounds")
+            else ""
+        )
         return (
             f"{opening} (Andreeva et al. 2020). A candidate was a catalyst if it alone raised "
             f"{names.get(self.metric, 'a metric of our own')}{refit} while each subtype kept "

@@ -46,6 +46,12 @@ def canonical(X: Any) -> tuple[Any, np.ndarray]:
     return X[rows], rows
 
 
+def are_mutations(X: Any) -> bool:
+    """Whether a table holds only 0 and 1. Any other is one of measurements, such as expression."""
+    values = np.asarray(X)
+    return all(((rows == 0) | (rows == 1)).all() for rows in (values[:1], values))
+
+
 def binary(mutations: pd.DataFrame) -> np.ndarray:
     """The frame's values as booleans, after checking that they are all 0 or 1."""
     if not isinstance(mutations, pd.DataFrame):

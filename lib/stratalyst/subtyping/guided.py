@@ -14,6 +14,7 @@ from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
 from stratalyst.subtyping.assignment import Rule, centres_of
+from stratalyst.subtyping.components import N_VARIABLE, ComponentSpace
 from stratalyst.subtyping.consensus import MIN_SUBTYPE, UnfilledError, from_largest
 from stratalyst.subtyping.frames import canonical, seed_from
 from stratalyst.subtyping.k_means import local_optima
@@ -21,8 +22,8 @@ from stratalyst.subtyping.method import Choice, freeze
 from stratalyst.subtyping.metrics import outcomes_for
 from stratalyst.subtyping.nbs import NBS, check_settings
 from stratalyst.subtyping.network import GeneNetwork
-from stratalyst.subtyping.risk import prior_scales, risk_weights
-from stratalyst.subtyping.spaces import DriverSpace
+from stratalyst.subtyping.risk import Block, prior_scales, risk_weights
+from stratalyst.subtyping.spaces import DriverSpace, Space
 
 N_DRIVERS = 30
 N_COMPONENTS = 10
@@ -38,6 +39,7 @@ MAX_RISK_SPREAD = 0.9
 _GENE_PRIORS = (1e-4, 0.01, 0.04, 0.15)
 _COMPONENT_PRIORS = (0, 0.02, 0.15)
 _BURDEN_PRIORS = (1e-4, 0.04, 0.25)
+_EXPRESSION_PRIORS = (1e-4, 0.02, 0.08, 0.3)
 
 _STARTS, _STEERED_STARTS = 200, 10
 
@@ -49,6 +51,9 @@ class GuidedClustering(ClusterMixin, BaseEstimator):
     of their mutations spread over the network. One more axis is a Cox risk score from the same things. That
     score shrinks to nothing where survival gives no evidence, and so does the steering.
 
+    With no network the data are expression, or other measurements on one log scale. The axes are then ten principal
+    components of the 2,000 most variable genes, and the risk score.
+
     Any score of these subtypes on the outcomes that steered them is in-sample. `validate` gives a valid one,
     and `deliver` keeps only what it supports.
 
@@ -58,6 +63,7 @@ class GuidedClustering(ClusterMixin, BaseEstimator):
     n_clusters : the number of subtypes. None has under five patients.
     alpha : how far a mutation spreads, from 0 (not at all) toward 1.
     horizon : follow-up beyond this many days is not used.
+    batches : for expression, a table by patient. Genes and components are chosen within its batches.
     random_state : draws the starts of k-means.
 
     Attributes
@@ -73,24 +79,26 @@ class GuidedClustering(ClusterMixin, BaseEstimator):
 
     def __init__(
         self,
-        network: nx.Graph,
+        network: nx.Graph | None = None,
         n_clusters: int = defaults.N_CLUSTERS,
         *,
         alpha: float = defaults.ALPHA,
         horizon: float | None = None,
+        batches: pd.DataFrame | None = None,
         random_state: Any = None,
     ) -> None:
         self.network = network
         self.n_clusters = n_clusters
         self.alpha = alpha
         self.horizon = horizon
+        self.batches = batches
         self.random_state = random_state
 
     def __sklearn_clone__(self) -> "GuidedClustering":
         return type(self)(**self.get_params())  # The network is only read, and slow to copy.
 
     def fit(self, X: pd.DataFrame, y: pd.DataFrame | None = None) -> "GuidedClustering":
-        """Cluster a 0/1 frame of patients by genes, steered by the survival ``y`` if there is one.
+        """Cluster a frame of patients by genes, steered by the survival ``y`` if there is one.
 
         Frames are matched by id. A patient with no outcome is clustered like any other.
         """
@@ -118,20 +126,30 @@ class GuidedClustering(ClusterMixin, BaseEstimator):
         check_settings(n_clusters=self.n_clusters, alpha=self.alpha)
         if self.horizon is not None and not self.horizon > 0:
             raise InputError("horizon must be a positive number of days.")
+        if self.network is not None and self.batches is not None:
+            raise InputError("`batches` apply to expression, which takes no network.")
         with one_blas_thread():
             return Structure(self, X)
 
-    def rival(self) -> NBS:
+    def rival(self) -> Any:
         """The clustering without outcomes that this method is compared with, unless another is named."""
+        if self.network is None:
+            from stratalyst.subtyping.component_k_means import ComponentKMeans  # Which builds on this class.
+
+            return ComponentKMeans(self.n_clusters, batches=self.batches, random_state=self.random_state)
         return NBS(self.network, self.n_clusters, alpha=self.alpha, random_state=self.random_state)
 
     def describe(self) -> str:
         """The method and its settings, to follow "Subtypes came from" in a methods section."""
+        features = (
+            f"{N_COMPONENTS} principal components of the {N_VARIABLE:,} most variable genes"
+            if self.network is None
+            else f"the {N_DRIVERS} commonest genes, log burden, principal components of the mutations spread over the "
+            f"network (α = {self.alpha:g})"
+        )
         return (
-            f"guided clustering: k-means, with k = {self.n_clusters}, on the {N_DRIVERS} commonest genes, log "
-            f"burden, principal components of the mutations spread over the network (α = {self.alpha:g}), and a "
-            "risk score. That score is one Newton step of a ridge Cox model on the same features, averaged over "
-            "penalties by marginal likelihood"
+            f"guided clustering: k-means, with k = {self.n_clusters}, on {features}, and a risk score. That score is "
+            "one Newton step of a ridge Cox model on the same features, averaged over penalties by marginal likelihood"
         )
 
 
@@ -140,25 +158,15 @@ class Structure:
 
     def __init__(self, model: GuidedClustering, X: pd.DataFrame) -> None:
         patients, order = canonical(X)
-        k, network = model.n_clusters, GeneNetwork.of(model.network)
-        self.space = DriverSpace.fitted(patients, network, model.alpha, N_DRIVERS, max(N_COMPONENTS, k))
-        self._features, placed = self.space.embed(patients)
-        self.rows, self.burden = order[placed], self.space.burden
+        k, features = model.n_clusters, _of_expression if model.network is None else _of_mutations
+        self.space, blocks, weights = features(model, patients)
+        self.features, placed = self.space.embed(patients)
+        self.rows, self.burden = order[placed], getattr(self.space, "burden", np.arange(0))
         self._ids, self._horizon = X.index, model.horizon
-
-        n_drivers, n_components = len(self.space.drivers), self.space.axes.shape[1]
-        blocks = [
-            (n_drivers, _GENE_PRIORS),
-            (n_components, _COMPONENT_PRIORS),
-            (1, (0,)),
-            (1, _BURDEN_PRIORS),
-        ]
         self._priors = prior_scales(blocks)
-        leading = np.arange(n_components) < max(3, k)
-        weights = np.concatenate([np.ones(n_drivers), NETWORK_WEIGHT * leading, [BURDEN_WEIGHT, 0]])
         self._axes = np.diag(weights)[:, weights > 0]
 
-        points, rng = self._features @ self._axes, np.random.default_rng(seed_from(model.random_state))
+        points, rng = self.features @ self._axes, np.random.default_rng(seed_from(model.random_state))
         starts = (points[rng.choice(len(points), k)] for _ in range(_STARTS))
         self._optima = local_optima(points, starts)[:_STEERED_STARTS]
         if not self._optima:
@@ -171,11 +179,11 @@ class Structure:
         """Add the risk axis, and go on from each of the best clusterings without it."""
         outcomes = outcomes_for(y, self._ids, self.rows, len(self._ids)).until(self._horizon)
         with one_blas_thread():
-            weights = risk_weights(self._features, outcomes, self._priors)
-            risk = self._features @ weights
+            weights = risk_weights(self.features, outcomes, self._priors)
+            risk = self.features @ weights
             steering = min(RISK_WEIGHT, MAX_RISK_SPREAD / max(risk.std(), 1e-9))
             axes = np.column_stack([self._axes, steering * weights])
-            points = self._features @ axes
+            points = self.features @ axes
             steered = local_optima(points, (centres_of(points, labels) for labels in self._optima))
             score = np.append(weights, -risk.mean())
             if not steered:  # Steering left a subtype too small.
@@ -185,11 +193,31 @@ class Structure:
     def _choice(self, axes: np.ndarray, labels: np.ndarray, score: np.ndarray | None = None) -> Choice:
         """The clusters numbered from the largest, and their centres as a rule on the space's own features."""
         labels = from_largest(labels)
-        points = self._features @ axes
+        points = self.features @ axes
         centres = centres_of(points, labels)
         nearest = Rule.nearest(centres, np.arange(len(centres)))
         rule = Rule(nearest.weights @ axes.T, nearest.offsets, nearest.labels)
         return Choice(labels, rule, partial(_temperature, points, centres, labels), risk_weights=score)
+
+
+def _of_mutations(model: GuidedClustering, X: pd.DataFrame) -> tuple[Space, list[Block], np.ndarray]:
+    """The space, the priors of its features in the risk score, and their weights in k-means."""
+    k, network = model.n_clusters, GeneNetwork.of(model.network)
+    space = DriverSpace.fitted(X, network, model.alpha, N_DRIVERS, max(N_COMPONENTS, k))
+    n_drivers, n_components = len(space.drivers), space.axes.shape[1]
+    blocks: list[Block] = [
+        (n_drivers, _GENE_PRIORS),
+        (n_components, _COMPONENT_PRIORS),
+        (1, (0,)),
+        (1, _BURDEN_PRIORS),
+    ]
+    leading = np.arange(n_components) < max(3, k)
+    return space, blocks, np.concatenate([np.ones(n_drivers), NETWORK_WEIGHT * leading, [BURDEN_WEIGHT, 0]])
+
+
+def _of_expression(model: GuidedClustering, X: pd.DataFrame) -> tuple[Space, list[Block], np.ndarray]:
+    space = ComponentSpace.fitted(X, max(N_COMPONENTS, model.n_clusters), model.batches)
+    return space, [(space.axes.shape[1], _EXPRESSION_PRIORS)], np.ones(space.axes.shape[1])
 
 
 def _temperature(points: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> float:

@@ -20,7 +20,7 @@ from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
 from stratalyst.subtyping.assignment import Assigner, Rule, reading_of
 from stratalyst.subtyping.consensus import UnfilledError
-from stratalyst.subtyping.frames import seed_from
+from stratalyst.subtyping.frames import are_mutations, seed_from
 from stratalyst.subtyping.refit import ClustererRefit, matching
 from stratalyst.subtyping.spaces import PlainSpace, Space
 from stratalyst.survival.logrank import risk_ranks
@@ -110,7 +110,7 @@ def prepare(method: Any, X: Any) -> Any:
     if not hasattr(method, "fit_predict") or isinstance(method, type):
         raise InputError(f"A clusterer is needed, such as st.NBS(network) or KMeans(3), not {method!r}.")
     named = isinstance(X, pd.DataFrame)
-    mutations = named and bool(X.isin([0, 1]).all(axis=None))
+    mutations = named and are_mutations(X)
     space = PlainSpace(X.columns.to_numpy(str) if named else np.array([], str), mutations)
     burden = np.sort(X.sum(axis=1)).astype(int) if mutations else np.arange(0)
     refit = partial(ClustererRefit, n_real=len(X), clusterer=method)
@@ -163,6 +163,11 @@ def built_on(method: Any) -> Any:
     return getattr(method, "clusterer", None)
 
 
+def batches_of(method: Any) -> pd.DataFrame | None:
+    """The batches that a method, or the clusterer inside it, allows for."""
+    return getattr(method, "batches", getattr(built_on(method), "batches", None))
+
+
 def has_risk_score(method: Any) -> bool:
     return hasattr(method, "risk")
 
@@ -174,7 +179,7 @@ def uses_outcomes(method: Any) -> bool:
 def baseline_of(*methods: Any) -> Any:
     """The clustering without outcomes that these methods have to beat, unfitted and with their seed.
 
-    It is the first that any of them is or builds on, and else the first one's own rival, which is NBS.
+    It is the first that any of them is or builds on, and else the first one's own rival, which is NBS or k-means.
     """
     method = next((own for own in methods if not has_risk_score(own)), None)
     if method is None:

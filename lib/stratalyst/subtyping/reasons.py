@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from stratalyst.subtyping.components import ComponentSpace
 from stratalyst.subtyping.frames import on_genes
 from stratalyst.subtyping.spaces import DriverSpace, Space
 
@@ -24,6 +25,7 @@ def reasons(
 
     ``directions`` has a column for each label: its prototype's weights, less the mean of all labels'.
     """
+    assert not isinstance(space, ComponentSpace)
     pulls = space.pulls(directions.to_numpy()).set_axis(directions.columns, axis=1)
     genes = pulls.index.to_numpy(str)
     calls = on_genes(mutations, genes)

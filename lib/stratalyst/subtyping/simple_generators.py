@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from stratalyst import defaults
-from stratalyst.subtyping.frames import canonical, seed_from
+from stratalyst.subtyping.frames import are_mutations, canonical, seed_from
 from stratalyst.subtyping.wgan import synthetic_frame
 
 
@@ -32,7 +32,11 @@ class Resampler(BaseEstimator):
 
 
 class IndependentGenes(Resampler):
-    """Draws each gene on its own, at its frequency among the patients."""
+    """Draws each gene on its own, from its values among the patients."""
 
     def _draw(self, patients: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+        if not are_mutations(patients):
+            return np.take_along_axis(
+                patients, rng.integers(len(patients), size=(size, patients.shape[1])), axis=0
+            )
         return (rng.random((size, patients.shape[1]), np.float32) < patients.mean(axis=0)).astype(np.int8)

@@ -13,6 +13,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from stratalyst.errors import InputError
+from stratalyst.subtyping.components import ComponentSpace
 from stratalyst.subtyping.frames import binary, on_genes
 from stratalyst.subtyping.network import GeneNetwork
 from stratalyst.subtyping.propagation import smooth
@@ -160,7 +161,7 @@ class PlainSpace:
         return pd.DataFrame(directions, self.columns)
 
 
-Space = NetworkSpace | DriverSpace | PlainSpace
+Space = NetworkSpace | DriverSpace | PlainSpace | ComponentSpace
 
 
 def _unit_profiles(X: pd.DataFrame, network: GeneNetwork, alpha: float) -> tuple[np.ndarray, np.ndarray]:

@@ -1,4 +1,4 @@
-"""A Wasserstein GAN that draws synthetic mutation profiles (Andreeva et al. 2020)."""
+"""A Wasserstein GAN that draws synthetic profiles (Andreeva et al. 2020)."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,7 +11,8 @@ from sklearn.utils.validation import check_is_fitted
 from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.progress import progress
-from stratalyst.subtyping.frames import binary, canonical, seed_from
+from stratalyst.subtyping.codings import Measurements, Mutations
+from stratalyst.subtyping.frames import are_mutations, seed_from
 from stratalyst.subtyping.presets import PRESETS
 
 CHECKPOINT_STEPS = 250
@@ -20,14 +21,15 @@ Checkpoint = dict[str, np.ndarray]
 
 
 class WGAN(BaseEstimator):
-    """Learns a cohort's mutation profiles, and draws new ones like them. It never sees outcomes.
+    """Learns a cohort's profiles, and draws new ones like them. It never sees outcomes.
 
     Parameters
     ----------
     preset : ``"compact"`` trains in seconds. It has a gradient penalty, an output for each of the 128
         commonest genes, and one for the number of rarer ones, which are then drawn by frequency: a gene
         seen in three patients shows nothing of what it occurs with. ``"paper"`` and ``"paper_lung"`` are
-        the published architectures and schedule, and take hours on a CPU.
+        the published architectures and schedule, and take hours on a CPU. Of measurements such as
+        expression, any preset learns up to 16 principal components, and the rest is drawn as independent noise.
     n_steps : generator steps, if not the preset's.
     device : ``"auto"`` takes CUDA where there is one. One seed gives one result on one kind of device.
 
@@ -57,36 +59,28 @@ class WGAN(BaseEstimator):
         resume: Checkpoint | None = None,
         on_checkpoint: Callable[[Checkpoint], None] | None = None,
     ) -> "WGAN":
-        """Train on a 0/1 frame of patients by genes.
+        """Train on a table of patients by genes: mutations if it is all 0 and 1, and else measurements.
 
         ``on_checkpoint`` receives plain arrays every 250 steps and at the end. Passed back as ``resume``,
         with the same data and settings, they give the result of unbroken training.
         """
-        from stratalyst.subtyping.adversaries import Adversaries, torch_threads
+        from stratalyst.subtyping.adversaries import Adversaries, MeasurementAdversaries, torch_threads
 
         if self.preset not in PRESETS:
             raise InputError(f"Unknown preset {self.preset!r}; choose from {', '.join(PRESETS)}.")
         preset = PRESETS[self.preset]
         n_steps = preset.n_steps if self.n_steps is None else self.n_steps
         defaults.check_count("n_steps", n_steps)
-        ordered = canonical(X)[0]
-        mutated = binary(ordered)
-        counts = mutated.sum(axis=0)
-        if len(mutated) < 2 or not counts.any():
-            raise InputError("The WGAN needs two or more patients, and a mutation.")
-        seen = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-        common, rare = np.split(seen, [preset.max_genes or len(seen)])
-        self.columns_ = X.columns
-        self._common, self._rare = (X.columns.get_indexer(ordered.columns[genes]) for genes in (common, rare))
-        self._rare_counts = counts[rare]
+        self._coding = (Mutations if are_mutations(X) else Measurements)(pd.DataFrame(X), preset)
+        self.columns_ = pd.DataFrame(X).columns
         self._seed = seed_from(self.random_state)
         self._threads = (
             None if preset.as_published else 1
         )  # A small model is fastest, and repeatable, on one.
 
-        patients = np.column_stack([mutated[:, common], mutated[:, rare].sum(axis=1)])
+        contest = Adversaries if isinstance(self._coding, Mutations) else MeasurementAdversaries
         with torch_threads(self._threads):
-            self._adversaries = Adversaries(patients, preset, self.device, self._seed)
+            self._adversaries = contest(self._coding.rows, preset, self.device, self._seed)
             history = []
             if resume is not None:
                 self._adversaries.restore(resume)
@@ -106,15 +100,7 @@ class WGAN(BaseEstimator):
         rng = np.random.default_rng([self._seed, 0 if random_state is None else 1 + seed_from(random_state)])
         with torch_threads(self._threads):
             rows = self._adversaries.sample(n_samples, int(rng.integers(2**62)))
-        profiles = np.zeros((n_samples, len(self.columns_)), np.int8)
-        profiles[:, self._common] = rows[:, :-1]
-        for profile, count in zip(
-            profiles, np.minimum(rows[:, -1].astype(int), len(self._rare)), strict=True
-        ):
-            if count:  # The first to arrive, at rates equal to their frequencies, are a draw without repeats.
-                arrival = rng.standard_exponential(len(self._rare)) / self._rare_counts
-                profile[self._rare[np.argpartition(arrival, count - 1)[:count]]] = 1
-        return synthetic_frame(profiles, self.columns_)
+        return synthetic_frame(self._coding.profiles(rows, rng), self._coding.columns)[self.columns_]
 
     def describe(self) -> str:
         """The trained generator, for a methods section."""

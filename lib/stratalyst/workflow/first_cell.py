@@ -18,7 +18,7 @@ from stratalyst.workflow.parameters import CHOICE, NOTEBOOKS, Parameters
 from stratalyst.workflow.results import Text
 from stratalyst.workflow.settings import Settings, check, merge, read_study, sweep_axes
 
-USES = NOTEBOOKS["expression"] | NOTEBOOKS["mutations"]
+USES = {name: keys for notebooks in NOTEBOOKS.values() for name, keys in notebooks.items()}
 _NAMES = ("study", *Parameters.model_fields)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from stratalyst import defaults
-from stratalyst.data.spec import DataSpec
+from stratalyst.data.spec import WITH_SURVIVAL, DataSpec
 from stratalyst.storage.files import safe_name
 
 NOTEBOOKS = {  # For each kind of cohort, its notebooks in order, and the parameters that each is the first to use.
@@ -17,7 +17,22 @@ NOTEBOOKS = {  # For each kind of cohort, its notebooks in order, and the parame
         "04_evaluation": ("validation", "evaluation", "independent"),
     },
     "expression": {"01_data_prep": ("data",), "05_efs_stability": ("seed", "selection", "independent")},
+    "expression with survival": {
+        "01_data_prep": ("data",),
+        "07_expression_subtypes": (
+            "seed",
+            "wgan",
+            "nbs",
+            "catalysis",
+            "validation",
+            "evaluation",
+            "independent",
+        ),
+    },
 }
+_FOR_MUTATIONS = ["validation.controls", "evaluation.k_range"] + [
+    f"nbs.{key}" for key in ("n_rounds", "alpha", "penalty", "n_neighbors", "subsample", "n_iter")
+]
 CHOICE = ".stratalyst-study.json"
 """The file, in the notebooks' working folder, that holds what notebook 01's first cell set."""
 
@@ -41,7 +56,11 @@ class Section(BaseModel):
 
 
 class NBSParameters(Section):
-    n_clusters: int = _count("n_clusters", defaults.N_CLUSTERS, "Subtypes, k. Colours repeat beyond 10.")
+    n_clusters: int = _count(
+        "n_clusters",
+        defaults.N_CLUSTERS,
+        "Subtypes, k, of mutations or of expression. Colours repeat beyond 10.",
+    )
     n_rounds: int = _count("n_rounds", defaults.N_ROUNDS, "Factorisations in the consensus.")
     alpha: float = Field(
         defaults.ALPHA, ge=0, lt=1, description="How far a mutation spreads over the network."
@@ -171,6 +190,20 @@ class Parameters(Section):
     evaluation: EvaluationParameters = EvaluationParameters()
     selection: SelectionParameters = SelectionParameters()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _infer_analysis(cls, given: Any) -> Any:
+        """A named cohort of expression may serve either question. Setting k asks for subtypes, of both studies."""
+        data = given.get("data") if isinstance(given, dict) else None
+        if not isinstance(data, dict):
+            return given
+        wants_subtypes = data.get("survival") is not None or data.get("analysis") == "subtypes"
+        if wants_subtypes or (given.get("nbs") and not data.get("analysis")):
+            for key in ("data", "independent"):
+                if isinstance(own := given.get(key), dict) and own.get("cohort") in WITH_SURVIVAL:
+                    given = given | {key: {"analysis": "subtypes"} | own}
+        return given
+
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
         if self.n_jobs == 0:
@@ -182,11 +215,19 @@ class Parameters(Section):
             given, default = getattr(self, name), type(self).model_fields[name].default
             if given and (default is None or given.model_dump() != default.model_dump()):
                 raise ValueError(f"`{name}` does not apply to a cohort of {self.data.kind}")
+        for name in _FOR_MUTATIONS if self.data.kind != "mutations" else ():
+            section, key = name.split(".")
+            if getattr(own := getattr(self, section), key) != type(own).model_fields[key].default:
+                raise ValueError(f"`{name}` applies to mutations only")
         if self.independent:
             if self.independent.kind != self.data.kind:
                 raise ValueError(f"`independent` must be a cohort of {self.data.kind}, as `data` is")
             shared = {"endpoint", "gene_aliases"} | ({"genes"} if self.data.kind == "mutations" else set())
-            shared |= set() if self.independent.cohort else {"variant_classes", "filters"}
+            shared |= (
+                set()
+                if self.independent.cohort or self.data.kind != "mutations"
+                else {"variant_classes", "filters"}
+            )
             inherited = {key: getattr(self.data, key) for key in shared - self.independent.model_fields_set}
             self.independent = self.independent.model_copy(update=inherited)
         return self

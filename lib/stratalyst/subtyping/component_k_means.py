@@ -1,0 +1,55 @@
+"""k-means on the principal components of expression: guided clustering's rival, which sees no outcomes."""
+
+from functools import partial
+from typing import Any, Self
+
+import pandas as pd
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.cluster import KMeans
+
+from stratalyst import defaults
+from stratalyst.subtyping.assignment import centres_of
+from stratalyst.subtyping.guided import GuidedClustering
+from stratalyst.subtyping.method import Clustering, freeze
+from stratalyst.subtyping.refit import ClustererRefit
+
+
+class ComponentKMeans(ClusterMixin, BaseEstimator):
+    """`GuidedClustering` of expression without the steering, and with its parameters and attributes.
+
+    Catalysis can build on it. Survival, if ``fit`` is given it, only puts the subtypes' numbers in order of risk.
+    """
+
+    method_name = "k-means"
+
+    def __init__(
+        self,
+        n_clusters: int = defaults.N_CLUSTERS,
+        *,
+        batches: pd.DataFrame | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.batches = batches
+        self.random_state = random_state
+
+    def fit(self, X: pd.DataFrame, y: pd.DataFrame | None = None) -> Self:
+        prepared = self.prepare(X)
+        self.labels_, (self.subtypes_, self.assigner_, _) = freeze(prepared, prepared.without_outcomes, X, y)
+        return self
+
+    def predict(self, X: pd.DataFrame) -> Any:
+        return self.assigner_.predict(X)
+
+    def prepare(self, X: pd.DataFrame) -> Clustering:
+        found = GuidedClustering(**self.get_params()).prepare(X)
+        centres = centres_of(found.features, found.without_outcomes.labels)
+        refit = partial(
+            ClustererRefit, n_real=len(found.rows), clusterer=KMeans(len(centres), init=centres, n_init=1)
+        )
+        fitted = type(self)(**self.get_params())
+        fitted.assigner_ = freeze(found, found.without_outcomes, X, None)[1].assigner_
+        return Clustering(fitted, found.space, found.rows, found.without_outcomes, found.burden, refit)
+
+    def describe(self) -> str:
+        return f"k-means, with k = {self.n_clusters}, on principal components of the most variable genes"

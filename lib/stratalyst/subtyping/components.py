@@ -1,0 +1,72 @@
+"""The space of expression, or of any table of measurements: principal components of its most variable genes."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from stratalyst.errors import InputError
+from stratalyst.selection.design import adjusted, terms_of
+from stratalyst.selection.new_values import FAR, distance, recentred, values_of
+from stratalyst.selection.scaling import fill_missing
+from stratalyst.survival.outcomes import by_id
+
+N_VARIABLE = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class ComponentSpace:
+    genes: np.ndarray
+    centre: np.ndarray
+    spread: np.ndarray
+    axes: np.ndarray
+    """Genes by components, scaled so that the training samples' first component has a spread of 1."""
+
+    why_unplaced = "most genes are missing or far off: check `transform`, or recentre another platform"
+
+    @classmethod
+    def fitted(cls, X: pd.DataFrame, n_axes: int, batches: pd.DataFrame | None) -> Self:
+        """Genes and components are chosen on what the ``batches`` leave, so a new sample needs no batch."""
+        from sklearn.utils.extmath import randomized_svd  # Slow to import, and assigning does without it.
+
+        values = fill_missing(
+            values_of(X, np.asarray(getattr(X, "columns", [])), np.ones(X.shape[1]), "table")
+        )
+        within = adjusted(values, batch_terms(batches, X.index))
+        variances = within.var(axis=0)
+        columns = np.argsort(-variances, kind="stable")[
+            : min(N_VARIABLE, np.count_nonzero(variances > 1e-20))
+        ]
+        if not len(columns):
+            raise InputError("No gene varies between the samples, or none does within a batch.")
+        values, within = values[:, columns], within[:, columns]
+        _, lengths, axes = randomized_svd(within - within.mean(axis=0), n_axes, n_iter=7, random_state=0)
+        axes = axes.T * len(X) ** 0.5 / lengths[0]
+        return cls(X.columns[columns].to_numpy(str), values.mean(axis=0), values.std(axis=0), axes)
+
+    def embed(self, X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        points, placed = self.embed_all(X)
+        return points[placed], placed
+
+    def embed_all(self, X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """A component is scaled up for the share of it that a sample's missing genes held."""
+        values, squares = self._values(X) - self.centre, self.axes**2
+        found = ~np.isnan(values) @ squares / squares.sum(axis=0)
+        points = np.nan_to_num(values) @ self.axes / np.maximum(found, 0.25)
+        return points, (found.mean(axis=1) >= 0.5) & (distance(values / self.spread) <= FAR)
+
+    def recentred(self, X: pd.DataFrame) -> pd.DataFrame:
+        """A whole study from another platform, with each gene given its training mean and spread."""
+        return pd.DataFrame(recentred(self._values(X), self.centre, self.spread), X.index, self.genes)
+
+    def _values(self, X: pd.DataFrame) -> np.ndarray:
+        named = X.rename(columns=str) if isinstance(X, pd.DataFrame) else X
+        return values_of(named, self.genes, (self.axes**2).sum(axis=1), "model")
+
+
+def batch_terms(batches: pd.DataFrame | None, patients: pd.Index) -> np.ndarray:
+    """These patients' batches as columns of a linear model."""
+    return terms_of(
+        pd.DataFrame(index=patients) if batches is None else by_id(pd.DataFrame(batches), patients)
+    )

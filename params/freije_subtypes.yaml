@@ -1,0 +1,3 @@
+data: {cohort: freije, analysis: subtypes}
+independent: {cohort: phillips}
+nbs: {n_clusters: 3}

@@ -1,0 +1,3 @@
+data: {cohort: phillips, analysis: subtypes}
+independent: {cohort: freije}
+nbs: {n_clusters: 3}

@@ -1,0 +1,2 @@
+data: {cohort: scanb, analysis: subtypes}
+nbs: {n_clusters: 4}
