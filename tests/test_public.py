@@ -35,7 +35,9 @@ def test_a_notebook_uses_the_public_names_and_nothing_else_of_ours(path):
         )
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS[1:-1], ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", [path for path in NOTEBOOKS if path.stem[:2] not in ("00", "06")], ids=lambda path: path.stem
+)
 def test_no_later_cell_sets_a_parameter_that_a_rerun_would_then_read(path):
     cells = [cell for cell in json.loads(path.read_text())["cells"] if cell["cell_type"] == "code"][1:]
     code = compile("\n".join("".join(cell["source"]) for cell in cells), path.name, "exec")

@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 _BATCH = re.compile(
-    r".*batch.*|((pcr|library|sequencing|sample|rna|array)?plate|flowcell|(seq|sequencing)run|(scan|hyb[a-z]*)date"
-    r"|(study|clinical|collection|recruit[a-z]*|sequencing|tissuesource)?(site|cent(er|re))|hospital|institution"
+    r".*batch.*|((?!.*template).*plate|flowcell|sentrix|(seq|sequencing)run|(scan|hyb[a-z]*|processing|run)date"
+    r"|(study|clinical|medical|cancer|hospital|collection|recruit[a-z]*|sequencing|tissuesource)?(site|cent(er|re))|hospital|institution"
     r"|lab|laboratory)(id|name|no|nr|num|number|code|barcode)?"
 )
 

@@ -71,6 +71,17 @@ def across():
         rows[first] = {
             name: concordance_index(outcome.time, -risk, outcome.event) for name, risk in risks.items()
         }
+        for name, keep in [("20 seeds", 1), ("20 draws of 90%", 0.9)]:
+            refits = [
+                model.set_params(random_state=seed)
+                .fit(X.sample(frac=keep, random_state=seed), survival)
+                .assigner_
+                for seed in range(20)
+            ]
+            labels = [own.subtypes[own.predict(own.recentred(theirs.expression))] for own in refits]
+            rows[first][f"subtype, {name}"] = np.mean(
+                [concordance_index(outcome.time, -own, outcome.event) for own in labels]
+            )
     return pd.DataFrame(rows).assign(mean=lambda table: table.mean(axis=1))
 
 
@@ -104,7 +115,7 @@ def null():
 
 
 def growth():
-    """Seconds to fit, validate and deliver with all three methods, and to test the genes. SCAN-B, with noisy blends added"""
+    """Seconds to fit and validate all three methods, and to test the genes, on random blends of SCAN-B's samples"""
     cohort, rng, rows = st.load_cohort("scanb"), np.random.default_rng(0), {}
     for size in (400, 4000):
         ids, values = [f"p{i:05}" for i in range(size)], cohort.expression.to_numpy()

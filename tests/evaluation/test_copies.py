@@ -70,6 +70,6 @@ def test_copies_move_together_in_a_permutation(monkeypatch):
     patients = pd.Series(list("abacdbe"))
     survival = pd.DataFrame({"time": [1, 2, 1, 3, 4, 2, np.nan], "event": 1.0})
     monkeypatch.setattr(permutation, "statistics", lambda folds, dealt: dealt.time.fillna(0).tolist())
-    blocks = permutation._blocks(patients, Outcomes.of(survival))
+    blocks = permutation._blocks(patients, np.zeros(len(patients)), Outcomes.of(survival))
     dealt = {tuple(permutation._permuted(seed, [], survival, blocks)) for seed in range(40)}
     assert dealt == {(a, b, a, c, d, b, 0) for a, b in [(1, 2), (2, 1)] for c, d in [(3, 4), (4, 3)]}

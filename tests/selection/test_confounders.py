@@ -107,3 +107,23 @@ def test_which_columns_are_batches(X, y):
         st.evaluation.select_confounders(info, ["agee"])
     as_classes = st.load_cohort(expression=X, labels=table[["batch", "age"]], label_column="batch")
     assert st.evaluation.select_confounders(as_classes.sample_info).shape == (40, 0)
+
+
+def test_samples_of_unknown_batch_do_not_let_the_batch_through():
+    _, X, y, batch = batched(0)
+    fitted = st.Signature().fit(X, y, covariates=batch.where(np.arange(80)[:, None] % 3 > 0))
+    assert not len(fitted.genes_) and fitted.n_incomplete_ == 27
+
+
+@pytest.mark.parametrize(("n_genes", "brightness", "missing"), [(30, 0, 0), (500, 1, 0), (500, 0, 0.4)])
+def test_replicates_are_found_on_a_panel_and_despite_brightness_or_gaps(n_genes, brightness, missing):
+    rng, patients = np.random.default_rng(0), np.arange(48) // 3
+    X = rng.normal(size=(16, n_genes))[patients] + 0.3 * rng.normal(size=(48, n_genes))
+    X = np.where(rng.random(X.shape) < missing, np.nan, X + brightness * rng.normal(size=(48, 1)))
+    assert st.Signature().fit(X, patients % 2).n_patients_ == 16
+
+
+def test_validation_refuses_another_design_than_the_fits():
+    _, X, y, batch = batched(10)
+    with pytest.raises(st.InputError, match="`covariates` that it was fitted with"):
+        st.validate_signature(st.Signature().fit(X, y, covariates=batch), X, y)

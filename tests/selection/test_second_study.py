@@ -35,8 +35,10 @@ def test_training_samples_under_other_ids_are_left_out(studies):
     mixed, labels = (part[70:].reset_index(drop=True) for part in (X + 1, y))
     tested = st.evaluation.check_signature(signature, mixed, labels, X[:80])
     assert "10 samples are also in the training study" in tested.verdict and len(tested.assigned) == 80
-    same = st.evaluation.check_signature(signature, X[:80], y, X[:80])
-    assert same.auc is None and "None remains" in same.verdict
+    noise = np.random.default_rng(0).normal(size=(80, 200)) * X.std().to_numpy()
+    for again in (X[:80], 2 * X[:80] - 8, X[:80] + noise):
+        same = st.evaluation.check_signature(signature, again, y, X[:80])
+        assert same.auc is None and "None remains" in same.verdict
 
 
 def test_what_cannot_be_tested_says_why(studies):

@@ -141,10 +141,25 @@ def test_the_auc_is_scikit_learns_and_its_interval_covers():
     assert repeated.low < perfect.low < 0.95 and perfect.high == 1
 
 
+def test_outliers_in_a_small_class_give_no_signature():
+    rng, y = np.random.default_rng(0), np.arange(100) < 8
+    on_or_off = (rng.normal(size=(100, 500)) + 5 * (rng.random((100, 500)) < 0.05) for _ in range(40))
+    assert sum(len(st.Signature().fit(X, y).genes_) > 0 for X in on_or_off) <= 4
+
+
+def test_the_verdict_names_a_pair_of_classes_that_it_cannot_tell_apart():
+    y = np.array(["a", "b", "c"] * 20)
+    X = np.random.default_rng(0).normal(size=(60, 100)) + 2 * np.outer(y == "b", np.arange(100) < 10)
+    checked = st.validate_signature(st.Signature().fit(X, y), X, y, n_rounds=2)
+    assert (
+        "the hardest, a and c, have" in repr(checked) and checked.pairs["a and c"] < 0.7 < checked.auc.value
+    )
+
+
 def test_the_smallest_classes(X):
+    X, y = X[:7].copy(), ["rare"] * 3 + ["common"] * 4
     X.iloc[:3, :20] += 10
-    fitted = st.Signature().fit(X, y := ["rare"] * 3 + ["common"] * 37)
-    assert st.validate_signature(fitted, X, y, n_rounds=1).auc.value == 1
+    assert st.validate_signature(st.Signature().fit(X, y), X, y, n_rounds=1).auc.value == 1
     fitted = st.Signature().fit(X[1:], y[1:])
     assert 0.5 < fitted.predict_proba(X[:1])[0, 1] < 0.99
     with pytest.raises(st.InputError, match="Class rare has samples from only 2 patient"):

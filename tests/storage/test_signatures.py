@@ -101,3 +101,23 @@ def test_an_empty_signature_classifies_nobody_and_says_why(tmp_path):
     st.save_model(st.validate_signature(st.Signature().fit(*data), *data, n_rounds=1), tmp_path / "model")
     done, _ = assigned(tmp_path / "model", cohort.expression, tmp_path / "new.csv")
     assert done.exit_code == 1 and "no gene passes" in done.stderr
+
+
+def test_values_that_the_training_transform_would_distort_are_refused(counted, tmp_path):
+    signature, folder, counts, _ = counted
+    part = counts[signature.genes_.union(counts.columns[:80])]
+    assert "Training had 200" in assigned(folder, part, tmp_path / "part.csv")[0].stderr
+    logs = np.log2(counts.div(counts.sum(axis=1) / 1e6, axis=0) + 1)
+    assert "look logged already" in assigned(folder, logs, tmp_path / "logs.csv")[0].stderr
+    as_hinted = assigned(folder, logs, tmp_path / "logs.csv", "--set", "transform=none")[1]
+    pd.testing.assert_frame_equal(as_hinted, assigned(folder, counts, tmp_path / "counts.csv")[1])
+
+
+def test_a_newly_repeated_gene_is_averaged_in_any_order(counted, tmp_path):
+    signature, folder, counts, _ = counted
+    flat = counts[signature.genes_[:1]] * 0 + 100
+    first, last = (
+        assigned(folder, pd.concat(parts, axis=1).T, tmp_path / "new.csv")[1]
+        for parts in ([flat, counts], [counts, flat])
+    )
+    pd.testing.assert_frame_equal(first, last)

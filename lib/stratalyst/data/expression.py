@@ -99,6 +99,11 @@ def unique_genes(names: Collection[str], account: Account) -> pd.Index:
     return pd.Index(numbered(given))
 
 
+def unnumbered(names: pd.Index) -> pd.Index:
+    """Each name as it was before `unique_genes`."""
+    return names.str.replace(r" \(\d+\)$", "", regex=True)
+
+
 def _characteristics(table: Table) -> pd.DataFrame:
     """GEO's "name: value" cells by name, since samples need not list them in one order; the rest by line.
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from stratalyst.batches import names_a_batch
 from stratalyst.data import layout
 from stratalyst.data.cells import clean, few, key, spellings
 from stratalyst.data.clinical import one_row_each, typed
@@ -34,7 +33,7 @@ from stratalyst.errors import InputError
 _LABEL = "labels?|class|group|condition|phenotype|diagnosis|diseasestate|subtype|target"
 _PATIENT = f"{PATIENT_COLUMNS} caseid donor individual individualid"
 _IDS = f"{SAMPLE_COLUMNS} {PATIENT_COLUMNS} caseid id"
-_NEVER_GUESSED = re.compile(rf"sex|gender|age.*|{'|'.join([*_IDS.split(), *_PATIENT.split()])}")
+_NEVER_GUESSED = re.compile(rf"sex|gender|age.*|batch|{'|'.join([*_IDS.split(), *_PATIENT.split()])}")
 
 
 def read_labelled(path: Path | InMemory, options: Options, account: Account) -> tuple[ExpressionCohort, str]:
@@ -171,7 +170,6 @@ def _label_column(info: pd.DataFrame, options: Options, source: str, alone_will_
         for name in info
         if name not in (options.groups, *GEO_DESCRIPTIONS.values())
         and not _NEVER_GUESSED.fullmatch(key(name))
-        and not names_a_batch(name)
         and 1 < info[name].nunique() <= max(2, len(info) / 2)
         and not set(info[name].dropna().str.casefold()) <= {"male", "female", "m", "f"}
     ]

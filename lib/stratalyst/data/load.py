@@ -84,11 +84,12 @@ def load_new_samples(
     """
     data = {key: value for key, value in data.items() if value is not None}
     data.setdefault("gene_aliases", reading.get("gene_aliases"))
-    if not recentre and "cohort" not in data:
-        data.setdefault("transform", reading.get("transform") or "none")
     if data.get("mutations") or data.get("cohort") in MUTATION_COHORTS:
         raise InputError("This model needs expression, and these data are mutations.")
-    return _recorded(checked(DataSpec, data).resolve(Path.cwd()), lambda spec: read_new_samples(spec, genes))
+    return _recorded(
+        checked(DataSpec, data).resolve(Path.cwd()),
+        lambda spec: read_new_samples(spec, genes, reading, recentre),
+    )
 
 
 def _recorded(spec: DataSpec, load: Callable[[DataSpec], Loaded]) -> Loaded:

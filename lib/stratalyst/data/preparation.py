@@ -9,6 +9,7 @@ import pandas as pd
 from stratalyst.data.cells import few
 from stratalyst.data.clinical import kept_by
 from stratalyst.data.cohort import Account, ExpressionCohort
+from stratalyst.data.expression import unnumbered
 from stratalyst.data.genes import GeneMatcher, gene_list, note_dates
 from stratalyst.data.labels import read_annotation
 from stratalyst.data.matching import check_events
@@ -32,7 +33,11 @@ def prepare(cohort: ExpressionCohort, spec: DataSpec, holds: str) -> ExpressionC
         _check_classes(labels)
     # Depth is measured on all genes, so the transform comes before any of them are dropped.
     values = on_one_scale(values.loc[labels.index], holds, spec, account)
-    reading = values.attrs | {"gene_aliases": False if cohort.planted else spec.gene_aliases}
+    reading = values.attrs | {
+        "gene_aliases": False if cohort.planted else spec.gene_aliases,
+        "genes_read": cohort.expression.shape[1],
+        "repeated": sorted(set(unnumbered(values.columns)[unnumbered(values.columns) != values.columns])),
+    }
     if spec.annotation:
         symbols = read_annotation(spec.annotation, cohort.expression.columns, spec)
         account.count("Probes with a gene symbol", symbols.notna().sum(), spec.annotation.name)

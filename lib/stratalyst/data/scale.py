@@ -20,20 +20,28 @@ def on_one_scale(values: pd.DataFrame, holds: str, spec: DataSpec, account: Acco
     transform: str | None = spec.transform
     if transform == "none" or (spec.cohort and not transform):
         return values
-    some = values.to_numpy()[:, :: 1 + values.shape[1] // 4000]
-    bases = (base for base in (2, np.e, 10) if _are_logged_counts(some * np.log2(base)))
-    if transform in (None, "log_cpm") and (base := next(bases, None)):
+    if transform in (None, "log_cpm") and (base := logged_counts_base(values)):
         account.count(
             "Genes whose values are log(count + 1), taken back to counts", values.shape[1], f"base {base:.3g}"
         )
         values, transform = np.maximum(base**values - 1, 0), "log_cpm"
-    transform = transform or _called_for(values, some, holds)
+    transform = transform or _called_for(values, _some_genes(values), holds)
     if transform == "none":
         return values
     account.count("Genes transformed", values.shape[1], transform + " (by default)" * (not spec.transform))
     values = _transformed(values, transform, spec.min_cpm, account)
     values.attrs["transform"] = transform
     return values
+
+
+def logged_counts_base(values: pd.DataFrame) -> float | None:
+    """The base, if the values are log(count + 1)."""
+    some = _some_genes(values)
+    return next((base for base in (2, np.e, 10) if _are_logged_counts(some * np.log2(base))), None)
+
+
+def _some_genes(values: pd.DataFrame) -> np.ndarray:
+    return values.to_numpy()[:, :: 1 + values.shape[1] // 4000]
 
 
 def _transformed(values: pd.DataFrame, transform: str, min_cpm: float, account: Account) -> pd.DataFrame:

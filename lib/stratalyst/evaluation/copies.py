@@ -9,7 +9,6 @@ from scipy.sparse.csgraph import connected_components
 from scipy.stats import poisson
 
 from stratalyst.selection.replicates import near_identical
-from stratalyst.selection.scaling import fill_missing
 from stratalyst.subtyping.frames import are_mutations
 from stratalyst.survival.outcomes import by_id
 
@@ -31,7 +30,7 @@ def find_copies(mutations: pd.DataFrame, survival: pd.DataFrame) -> pd.Series:
     if are_mutations(values):
         groups = _by_mutations(values, fates)
     else:
-        groups = near_identical(fill_missing(values.astype(float)), np.zeros(len(values), int))
+        groups = near_identical(values.astype(float), np.zeros(len(values), int))
     first = pd.Series(ids, ids).groupby(groups).transform("first")
     return first.loc[mutations.index].rename("same_as")
 

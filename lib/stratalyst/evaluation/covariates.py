@@ -38,15 +38,15 @@ def select_covariates(survival: pd.DataFrame, names: Sequence[str] | None = None
 def select_confounders(sample_info: pd.DataFrame, names: Sequence[str] | None = None) -> pd.DataFrame:
     """The named columns of a cohort's ``sample_info``, and any that is plainly a batch, a plate or a site.
 
-    An empty list of ``names`` gives none at all. A column with one value, or with a different one for every sample, is
-    no batch.
+    An empty list of ``names`` gives none at all. A column with one value, or with under two samples to a value, is no
+    batch.
     """
     named = {name.casefold() for name in names or ()}
     batches = [
         column
         for column, values in sample_info.items()
         if names_a_batch(column)
-        and (str(column).casefold() in named or 1 < values.nunique(dropna=False) < len(values))
+        and (str(column).casefold() in named or 1 < values.nunique(dropna=False) <= len(values) / 2)
     ]
     others = [name for name in names or () if name.casefold() not in map(str.casefold, map(str, batches))]
     table = _named(sample_info, others, "selection.covariates")

@@ -165,10 +165,10 @@ class Validation:
         """The same validation, numbered after a `subtype_table`, whose ``subtype`` may be the unsteered form."""
         labelings, delivered = dict(self.labelings), self.method
         if unsteered:
-            delivered = f"{self.method}, unsteered" if has_risk_score(self.model) else self.rival
-            labelings[delivered] = np.array(
-                [fold.labels(fold.prepared.without_outcomes) for fold in self.folds]
-            )
+            plain = np.array([fold.labels(fold.prepared.without_outcomes) for fold in self.folds])
+            is_rivals = not has_risk_score(self.model) or np.array_equal(plain, labelings[self.rival])
+            delivered = self.rival if is_rivals else f"{self.method}, unsteered"
+            labelings[delivered] = plain
         names = {
             "guided clustering": "guided_subtype",
             "catalysis": "catalysis_subtype",

@@ -57,7 +57,7 @@ class Classifier:
     def values_of(self, X: pd.DataFrame, recentre: bool) -> np.ndarray:
         """Samples by the signature's genes, on the training scale, with NaN for a gene that X lacks."""
         if not len(self.genes):
-            raise InputError(f"The signature is empty, so it classifies no sample. {self.verdict}")
+            raise InputError(f"This model has no genes, so it classifies no sample. {self.verdict}")
         values, rule = values_of(X, self.genes, self._weight(), "signature"), self.discriminant
         if recentre:
             return recentred(as_logs(values, pseudocount(numbers_of(X))), rule.centre, rule.spread)

@@ -1,6 +1,6 @@
 """What else is known of the samples: which share a patient, and the covariates that could pass for the class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -30,27 +30,38 @@ class Design:
     """Numbers and text, with no columns if there are none."""
     terms: np.ndarray
     """The covariates as columns of a linear model, less the intercept."""
+    n_incomplete: int
+    """Samples with a missing covariate."""
     n_replicates: int
     """Samples that only their values showed to repeat another's patient."""
 
     @classmethod
     def of(cls, samples: Samples, X: Any, groups: Any, covariates: Any) -> Self:
         rows = samples.rows
-        table = _table(covariates, X, len(rows)).iloc[rows].reset_index(drop=True)
+        given = _table(covariates, X, len(rows)).iloc[rows].reset_index(drop=True)
+        table = _typed(given)
         terms = terms_of(table)
         stated = np.arange(len(rows))
         if groups is not None:
             stated = pd.factorize(per_sample(groups, X, len(rows), "group")[rows])[0]
-        logs = fill_missing(as_logs(samples.values, pseudocount(samples.values)))
-        found = near_identical(adjusted(logs, terms), samples.classes)
+        logs = as_logs(samples.values, pseudocount(samples.values))
+        found = near_identical(
+            np.where(np.isnan(logs), np.nan, adjusted(fill_missing(logs), terms)), samples.classes
+        )
         links = sparse.coo_array((np.ones(len(rows)), (stated, stated[found])), (stated.max() + 1,) * 2)
         n_patients, merged = connected_components(links, directed=False)
-        return cls(merged[stated], table, terms, int(stated.max() + 1 - n_patients))
+        return cls(
+            merged[stated],
+            table,
+            terms,
+            int(given.isna().any(axis=1).sum()),
+            int(stated.max() + 1 - n_patients),
+        )
 
     def among(self, chosen: np.ndarray) -> Self:
         """The design of the samples in a mask."""
         patients = pd.factorize(self.patients[chosen])[0]
-        return type(self)(patients, self.covariates[chosen], self.terms[chosen], self.n_replicates)
+        return replace(self, patients=patients, covariates=self.covariates[chosen], terms=self.terms[chosen])
 
     def strata(self) -> np.ndarray:
         """A number for each set of samples that are alike in every covariate. A measurement counts by its third."""
@@ -113,19 +124,27 @@ def _table(covariates: Any, X: Any, n_samples: int) -> pd.DataFrame:
         raise InputError(
             f"`covariates` must be a table of values, with a row for each of {n_samples} samples."
         )
-    columns = {
-        name: values.astype(float)
-        if pd.api.types.is_numeric_dtype(values) and not names_a_batch(name)
-        else values.astype(str).where(values.notna())
-        for name, values in pd.DataFrame(covariates).reset_index(drop=True).items()
-    }
-    return pd.DataFrame(columns, range(n_samples))
+    return pd.DataFrame(covariates)
+
+
+def _typed(table: pd.DataFrame) -> pd.DataFrame:
+    """Floats and text. A few samples of unknown batch may be of any, so each is given its own, and shows nothing."""
+    typed = pd.DataFrame(index=table.index)
+    for name, values in table.items():
+        typed[name] = values.astype(str).where(values.notna())
+        if names_a_batch(name) and values.isna().mean() <= 0.5:
+            typed[name] = values.astype(str).where(
+                values.notna(), [f"unknown {row}" for row in range(len(values))]
+            )
+        elif not names_a_batch(name) and pd.api.types.is_numeric_dtype(values):
+            typed[name] = values.astype(float)
+    return typed
 
 
 def terms_of(table: pd.DataFrame) -> np.ndarray:
     """Columns of a linear model. A missing value is a level of its own, so that no sample is lost to one."""
     columns = [np.empty((len(table), 0))]
-    for _, values in _table(table, None, len(table)).items():
+    for _, values in _typed(table).items():
         if values.dtype == float:
             standard = (values - values.mean()) / values.std()
             columns += [standard.fillna(0).to_numpy(), values.isna().to_numpy(float)]

@@ -1,6 +1,7 @@
 """A signature on samples that had no part in choosing its genes, its size or its weights."""
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from stratalyst import defaults
+from stratalyst.errors import InputError
 from stratalyst.parallel import parallel_map
 from stratalyst.selection.auc import AUC, pooled_auc, with_interval
 from stratalyst.selection.classifier import Classifier
@@ -25,6 +27,8 @@ class SignatureValidation:
     signature: Signature
     auc: AUC
     """Over pairs of held-out samples that share a fold or, if there are covariates, that are alike in those."""
+    pairs: pd.Series
+    """The same AUC for each pair of classes, under "A and B"."""
     genes: pd.DataFrame
     """The signature's rows of ``table_``, with the share of the folds' signatures that held each: its
     ``selection_frequency``."""
@@ -41,7 +45,7 @@ class SignatureValidation:
         return replace(self.signature.classifier_, evidence=f"held-out AUC {self.auc}", verdict=repr(self))
 
     def __repr__(self) -> str:
-        return " ".join([finding(self.signature, self.auc), *caveats(self.signature)])
+        return " ".join([finding(self), *caveats(self.signature)])
 
 
 def validate_signature(
@@ -66,6 +70,13 @@ def validate_signature(
     defaults.check_count("n_rounds", n_rounds)
     samples = check_samples(X, y)
     classes, design = samples.classes, Design.of(samples, X, groups, covariates)
+    if (list(map(str, design.covariates)), design.patients.max() + 1) != (
+        signature.covariates_,
+        signature.n_patients_,
+    ):
+        raise InputError(
+            "Validate a signature with the samples, `groups` and `covariates` that it was fitted with."
+        )
     counts = patients_by_class(classes, design.patients)
     if counts.min() < 3:
         raise too_few_patients(samples.class_names, counts, "Validation needs two to train on, and one more.")
@@ -86,7 +97,14 @@ def validate_signature(
         scores[:, turn, test] = own
         if not design.terms.size:
             strata[turn, test] = number
-    aucs = [pooled_auc(own, classes, alike) for own, alike in zip(scores[0], strata, strict=True)]
+    pairs = {}
+    for pair in combinations(range(len(counts)), 2):
+        both = np.isin(classes, pair)
+        aucs = [
+            pooled_auc(own[both], classes[both], alike[both])
+            for own, alike in zip(scores[0], strata, strict=True)
+        ]
+        pairs[" and ".join(map(str, samples.class_names[list(pair)]))] = np.mean(aucs)
 
     names, ids = pd.DataFrame(X, copy=False).axes[::-1]
     chosen = names[np.concatenate([columns for columns, _ in done])].value_counts() / len(folds)
@@ -99,7 +117,8 @@ def validate_signature(
     )
     return SignatureValidation(
         signature=signature,
-        auc=with_interval(float(np.mean(aucs)), classes, design.strata(), design.patients),
+        auc=with_interval(float(pd.Series(pairs).mean()), classes, design.strata(), design.patients),
+        pairs=pd.Series(pairs),
         genes=genes,
         held_out=held_out.iloc[np.argsort(samples.rows)].rename_axis("sample"),
         sizes=[len(columns) for columns, _ in done],

@@ -1,6 +1,6 @@
 """The moderated test of Smyth (2004), and the choice of a list that keeps its false discovery rate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -8,6 +8,10 @@ from scipy.optimize import brentq
 from scipy.stats import false_discovery_control
 
 from stratalyst.selection.design import Design, basis, indicators, information_left
+from stratalyst.selection.filters import sample_ranks
+
+_TOLERABLE_SKEWNESS = 0.1
+"""Of the contrast between the smallest class and the rest. A class of 100 is always under it."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,23 @@ def moderated_test(units: Units) -> GeneTests:
 
     The genes' variances are shrunk toward their common value by empirical Bayes. For two classes this is limma's
     moderated t, and for more its moderated F.
+
+    Against a much larger class, a few outliers in a small one pass that test far too often. There a gene takes the
+    larger of two p-values, the other being that of its normal scores.
     """
+    tests, n_units = _linear_test(units), len(units.classes)
+    sizes = np.bincount(units.classes)
+    share = sizes.min() / n_units
+    skewness = (1 - 2 * share) / np.sqrt(n_units * share * (1 - share))
+    if share >= 0.5 / len(sizes) or skewness < _TOLERABLE_SKEWNESS:
+        return tests
+    scores = special.ndtri((sample_ranks(units.values) + 1) / (n_units + 1))
+    return replace(
+        tests, p_values=np.maximum(tests.p_values, _linear_test(replace(units, values=scores)).p_values)
+    )
+
+
+def _linear_test(units: Units) -> GeneTests:
     values = units.values - units.values[0]
     values -= values.mean(axis=0)
     others, members = basis(units.terms), indicators(units.classes)

@@ -4,38 +4,78 @@ import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
+from sklearn.metrics.pairwise import cosine_similarity
 
 from stratalyst.parallel import one_blas_thread
 from stratalyst.selection.inputs import numbers_of
 from stratalyst.selection.logs import as_logs, pseudocount
-from stratalyst.selection.scaling import fill_missing
 
 _ALIKE = 0.5
 """Of the squared distance to the nearest other sample. It allows technical noise as large as the biological."""
-_ENOUGH_GENES = 100
+_FEWEST_GENES, _ENOUGH_GENES = 10, 100
 _USUAL_REPEATS = 12
+"""A larger set must be closer."""
 
 
 def near_identical(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """For each sample, the first row of its set of replicates: its own, if it has none. No value may be missing.
+    """For each sample, the first row of its set of replicates: its own, if it has none.
 
     Replicates are a branch of the single-linkage tree whose samples lie far closer to each other than to any
     other. A class or a batch can do so too, so a branch may hold neither most of a class nor over a quarter of the
-    samples. A large branch must be closer still, as must one among few genes, where samples meet by chance.
+    samples. Among few genes samples meet by chance, so there they must be closer still, or very many.
     """
-    n_samples, sizes = len(values), np.bincount(classes)
-    scaled = values - values[0]
-    spread = scaled.std(axis=0)
-    scaled /= np.where(spread > 0, spread, 1)
+    standard = _standardised(values)
+    tree, n_genes = linkage(_distances(standard), "single"), max(standard.shape[1], 1)
+    first = _tight_branches(tree, classes, _ALIKE)
+    are_many = n_genes >= _FEWEST_GENES and np.mean(np.bincount(first)[first] > 1) >= 1 / 3
+    if n_genes >= _ENOUGH_GENES or are_many:
+        return first
+    return _tight_branches(tree, classes, _ALIKE ** (_ENOUGH_GENES / n_genes))
+
+
+def also_in(X: pd.DataFrame, training: pd.DataFrame) -> np.ndarray:
+    """Which samples repeat a training sample, with each study as it is or standardised on itself.
+
+    They are near-identical to one, or have the id of the one that is nearest.
+    """
+    shared, repeated = training.columns.intersection(X.columns), np.zeros(len(X), bool)
+    if shared.empty:
+        return repeated
+    logs = [as_logs(own, pseudocount(own)) for own in (numbers_of(study[shared]) for study in (training, X))]
+    standard = [((own - own.mean()) / own.std()).to_numpy() for own in map(pd.DataFrame, logs)]
+    for stacked in map(np.vstack, (logs, standard)):
+        repeated |= near_identical(stacked, np.zeros(len(stacked), int))[len(training) :] < len(training)
+    old, new = map(np.nan_to_num, standard)
+    nearest = training.index[cosine_similarity(new, old).argmax(axis=1)]
+    same_id = nearest.astype(str) == X.index.astype(str)
+    return repeated | same_id if same_id.sum() > 3 else repeated  # Two studies may both have a sample `1`.
+
+
+def _standardised(values: np.ndarray) -> np.ndarray:
+    """The genes that vary, each of spread 1; and where there are enough to show it, without each sample's level."""
+    values = values[:, np.fmax.reduce(values) > np.fmin.reduce(values)]
+    values -= np.nanmean(values, axis=0)
+    if values.shape[1] >= _FEWEST_GENES:
+        values -= (np.nansum(values, axis=1) / np.maximum(np.isfinite(values).sum(axis=1), 1))[:, None]
+    return values / np.maximum(np.nanstd(values, axis=0), 1e-12)
+
+
+def _distances(values: np.ndarray) -> np.ndarray:
+    """For each pair of samples, the mean squared difference over the genes that both have."""
+    known, values = np.isfinite(values).astype(np.float32), np.nan_to_num(values)
     with one_blas_thread():
-        distances = -2 * (scaled @ scaled.T)
-    lengths = distances.diagonal() / -2
-    distances += lengths[:, None] + lengths
-    tree = linkage(np.maximum(squareform(distances, checks=False), 0), "single")
-    alike = _ALIKE ** max(1, _ENOUGH_GENES / max(int(np.count_nonzero(spread)), 1))
+        if known.all():
+            squares, counts = np.square(values).sum(axis=1, keepdims=True), np.ones((1, 1))
+        else:
+            squares, counts = np.square(values) @ known.T, known @ known.T
+        distances = (squares + squares.T - 2 * (values @ values.T)) / np.maximum(counts, 1)
+    return np.maximum(squareform(np.where(counts > 0, distances, distances.max()), checks=False), 0)
+
+
+def _tight_branches(tree: np.ndarray, classes: np.ndarray, alike: float) -> np.ndarray:
+    n_samples, sizes = len(classes), np.bincount(classes)
     joins_at = np.zeros(2 * n_samples - 1)
     joins_at[tree[:, :2].astype(int)] = tree[:, 2:3]
-
     first, branches = np.arange(n_samples), {row: [row] for row in range(n_samples)}
     for branch, (left, right, height, _) in enumerate(tree, n_samples):
         rows = branches[branch] = branches.pop(int(left)) + branches.pop(int(right))
@@ -45,17 +85,3 @@ def near_identical(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
         if 4 * len(rows) <= n_samples and not is_class:
             first[rows] = min(rows)
     return first
-
-
-def also_in(X: pd.DataFrame, training: pd.DataFrame) -> np.ndarray:
-    """Which samples are near-identical to a training sample, with each study as it is or centred on itself."""
-    shared = training.columns.intersection(X.columns)
-    repeated = np.zeros(len(X), bool)
-    if shared.empty:
-        return repeated
-    studies = [numbers_of(study[shared]) for study in (training, X)]
-    logs = [fill_missing(as_logs(values, pseudocount(values))) for values in studies]
-    for stacked in (np.vstack(logs), np.vstack([values - values.mean(axis=0) for values in logs])):
-        first = near_identical(stacked, np.zeros(len(stacked), int))
-        repeated |= first[len(training) :] < len(training)
-    return repeated

@@ -80,6 +80,7 @@ def check_signature(
     genes = genes.drop(columns="q_value").assign(same_sign=agreement > 0).reset_index(drop=True)
 
     outcome = "carries over" if auc.low > 0.5 else "is not shown to carry over"
+    outcome += ": it is reversed, so check the labels" * bool(auc.high < 0.5)
     alike = f" among those alike in {' and '.join(map(str, design.covariates))}" * bool(design.terms.size)
     finding = (
         f"the signature {outcome}. Its AUC on {len(X):,} samples is {auc}{alike}. Of {len(genes)} genes, "

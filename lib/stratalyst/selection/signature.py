@@ -54,7 +54,8 @@ class Signature(ClassifierMixin, BaseEstimator):
         rest: the later of two classes, else the one that differs most. Expect less of them in a new cohort.
     sizes_ : the ``auc`` at each upper size that was tried. It chose the size, so quote that of `validate_signature`.
     covariates_, coinciding_ : the covariates adjusted for, and those that cannot be told from the classes.
-    n_replicates_ : samples that were counted with another because their values are near-identical.
+    n_patients_, n_replicates_, n_incomplete_ : the independent patients; the samples that were counted with another
+        for being near-identical; and those that lack a covariate.
     classifier_ : the frozen signature, whose ``assign`` also counts the genes found and flags strange samples.
     """
 
@@ -90,6 +91,7 @@ class Signature(ClassifierMixin, BaseEstimator):
 
         self.classes_, self.genes_ = samples.class_names, names[found.columns]
         self.sizes_, self.n_replicates_ = found.sizes, design.n_replicates
+        self.n_patients_, self.n_incomplete_ = int(design.patients.max() + 1), design.n_incomplete
         self.covariates_ = list(map(str, design.covariates))
         self.coinciding_ = design.coinciding(samples.classes)
         self.standardised_ = are_standardised(samples.values)

@@ -8,7 +8,6 @@ from stratalyst.selection.logs import STANDARDISED
 from stratalyst.selection.study import StabilityStudy
 
 if TYPE_CHECKING:
-    from stratalyst.selection.auc import AUC
     from stratalyst.selection.held_out import SignatureValidation
     from stratalyst.selection.signature import Signature
 
@@ -37,7 +36,7 @@ def signature_verdict(
     """
     signature = checked.signature
     if not len(signature.genes_):
-        return " ".join([finding(signature, checked.auc), *caveats(signature)])
+        return " ".join([finding(checked), *caveats(signature)])
     rows = study.at_size(fraction).set_index("method")
     ours, t_test, random = rows.loc[method], rows.loc["t-test"], rows.loc["random"]
     chance = shuffled.kuncheva_disjoint.dropna()
@@ -47,21 +46,23 @@ def signature_verdict(
         is_chance = 1 + (chance >= ours.kuncheva_disjoint).sum() > 0.05 * (1 + len(chance))
         outlook = "mostly other genes" if ours.kuncheva_disjoint < 0.5 else "largely the same genes"
         stability = (
-            f"Between two halves with no patient in common, the best {ours.n_genes:.0f} genes agree at "
+            f"Between two halves with no patient in common, {ours.n_genes:.0f}-gene lists agree at "
             f"{ours.kuncheva_disjoint:.2f} (Kuncheva index; 1 is the same list), where shuffled labels give "
             f"{chance.mean():z.2f} and a plain t-test {t_test.kuncheva_disjoint:z.2f}. "
             f"{'That is within chance. ' * int(is_chance)}Another cohort of half this size would list {outlook}."
         )
     passing = (signature.table_.q_value <= signature.fdr).sum()
     control = (
-        f"{passing:,} of {len(signature.table_):,} genes pass {_rate(signature)}, and the signature holds that rate by "
-        f"itself. A random list of {random.n_genes:.0f} genes reaches an AUC of {random.auc:.2f}."
+        f"At {_rate(signature)} the test finds {passing:,} of {len(signature.table_):,} genes, and the "
+        f"signature is chosen to hold that rate by itself. A random {random.n_genes:.0f}-gene list "
+        f"reaches an AUC of {random.auc:.2f}."
     )
-    return " ".join([finding(signature, checked.auc), stability, control, *caveats(signature)])
+    return " ".join([finding(checked), stability, control, *caveats(signature)])
 
 
-def finding(signature: "Signature", auc: "AUC") -> str:
+def finding(checked: "SignatureValidation") -> str:
     """Whether there is a signature, and whether it classifies held-out samples."""
+    signature, auc, pairs = checked.signature, checked.auc, checked.pairs.dropna()
     size, rate = len(signature.genes_), _rate(signature)
     passing = (signature.table_.q_value <= signature.fdr).sum()
     if signature.coinciding_:
@@ -79,7 +80,10 @@ def finding(signature: "Signature", auc: "AUC") -> str:
         return f"The {size}-gene signature has no held-out AUC: no samples of two classes share their covariates."
     alike = " among samples that are alike in their covariates" * bool(signature.covariates_)
     claim = "tells" if auc.low > 0.5 else "is not shown to tell"
-    return f"The {size}-gene signature {claim} the classes apart: its held-out AUC{alike} is {auc}."
+    words = f"The {size}-gene signature {claim} the classes apart: its held-out AUC{alike} is {auc}."
+    if len(pairs) > 1:
+        words += f" That is a mean over pairs of classes, and the hardest, {pairs.idxmin()}, have {pairs.min():.2f}."
+    return words
 
 
 def caveats(signature: "Signature") -> list[str]:
@@ -87,6 +91,10 @@ def caveats(signature: "Signature") -> list[str]:
     sentences = []
     if signature.covariates_ and not signature.coinciding_:
         sentences.append(f"Every test is adjusted for {' and '.join(signature.covariates_)}.")
+    if signature.n_incomplete_:
+        sentences.append(
+            f"Samples that lack a covariate, and so add less or nothing: {signature.n_incomplete_}."
+        )
     if signature.n_replicates_:
         sentences.append(
             f"Samples that are near-identical to another, and count as that patient's: {signature.n_replicates_}."
@@ -98,7 +106,8 @@ def confounded(covariates: list[str]) -> str:
     names = " and ".join(covariates)
     return (
         f"No claim can be made, because the classes coincide with {names}: a gene that differs between them may "
-        "owe that to either. It takes samples of each class under the same conditions to tell."
+        "owe that to either. It takes samples of each class under the same conditions to tell. If only one class "
+        "stands apart, `data.keep` can leave it out."
     )
 
 

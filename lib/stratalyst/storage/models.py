@@ -24,7 +24,8 @@ from stratalyst.subtyping.spaces import DriverSpace, NetworkSpace, PlainSpace, S
 
 FORMAT = 2
 _NOTICE = "For research use only. Confidence is of membership in the subtype, and is not a prognosis."
-_READING = ("variant_classes", "filters", "gene_aliases", "panel", "transform")
+_READING = ("variant_classes", "filters", "gene_aliases", "panel")
+_READING_EXPRESSION = ("transform", "genes_read", "repeated")
 _FINDINGS_OF_FORMAT_1 = {
     "evidence": "not recorded",
     "verdict": "This model comes from stratalyst 0.1, which stored no verdict. Read the one in its run's report.",
@@ -110,7 +111,7 @@ def _subtyping_parts(assigner: Assigner, panel: list[str] | None) -> tuple[dict[
         arrays |= {"columns": space.columns}
     if assigner.risk_weights is not None:
         arrays["risk_weights"] = assigner.risk_weights
-    facts |= {key: assigner.reading.get(key) for key in _READING} | {"findings": vars(assigner.findings)}
+    facts |= _reading_in(assigner.reading) | {"findings": vars(assigner.findings)}
     if panel is not None:
         facts["panel"] = list(panel)
     return facts, arrays
@@ -138,7 +139,7 @@ def load_model(folder: str | Path) -> Any:
         if facts["format"] == 1:
             held["subtypes"] = unchanged_numbers(rule)
             facts |= _reading_of_format_1(folder) | {"findings": _FINDINGS_OF_FORMAT_1}
-        reading = {key: facts.get(key) for key in _READING}
+        reading = _reading_in(facts)
         space, burden = _space(facts, held), held["training_burden"]
         parts = space, rule, facts["temperature"], burden, held["subtypes"], reading
         return SavedModel(*parts, held.get("risk_weights"), Findings(**facts["findings"]))
@@ -148,6 +149,10 @@ def load_model(folder: str | Path) -> Any:
         raise InputError(
             f"The model in {folder} is damaged or truncated ({error}). Copy or fit it again."
         ) from error
+
+
+def _reading_in(facts: dict[str, Any]) -> dict[str, Any]:
+    return {key: facts.get(key) for key in (*_READING, *filter(facts.__contains__, _READING_EXPRESSION))}
 
 
 def _space(facts: dict[str, Any], held: dict[str, Any]) -> Space:

@@ -20,7 +20,7 @@ def compare_runs(runs: str | Path | Iterable[str | Path]) -> pd.DataFrame:
     finished = [run for run in given if Folder(run).summary().get("finished")]
     tables = {run.name: run / "tables" for run in finished if (run / "tables/headline.csv").exists()}
     if not tables:
-        raise InputError(f"There is no finished run in {runs}: run notebooks 01 to 04, or 01 and 05, first.")
+        raise InputError(f"There is no finished run in {runs}: run a study's notebooks first.")
     table = pd.concat({name: read_csv(home / "headline.csv", []) for name, home in tables.items()})
     subtypes = {
         name: read_csv(home / "subtypes.csv", ["patient"]).set_index("patient")["subtype"]

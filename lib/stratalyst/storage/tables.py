@@ -35,6 +35,8 @@ def text_columns(table: pd.DataFrame) -> list[str]:
 
 def read_csv(path: Path, texts: list[str]) -> pd.DataFrame:
     """A table as it was given to `write_csv`, to ten digits. ``texts`` are its `text_columns`."""
+    if path.stat().st_size <= 1:
+        return pd.DataFrame()
     kinds = dict.fromkeys(map(_inert, texts), object)
     table = pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=[""], skip_blank_lines=False)
     for name in kinds:

@@ -168,7 +168,10 @@ class Adversaries:
 
 
 class MeasurementAdversaries(Adversaries):
-    """The same contest over uncorrelated columns of spread 1. The generator bends Gaussian noise toward them."""
+    """The same contest over uncorrelated columns of spread 1. The generator bends Gaussian noise toward them.
+
+    Each batch of its output is made uncorrelated too, so that it cannot drop a small group of patients.
+    """
 
     def _start(self) -> None:
         width = self.patients.shape[1]
@@ -177,8 +180,13 @@ class MeasurementAdversaries(Adversaries):
         self.generator[-1][0].data *= 0.1
 
     def generate(self, size: int, random: torch.Generator, *, training: bool = True) -> torch.Tensor:
-        noise = torch.randn(size, self.preset.n_inputs, generator=random, device=self.device)
-        return noise[:, : self.patients.shape[1]] + self._forward(self.generator, noise, dropout=training)
+        noise = torch.randn(max(size, 128), self.preset.n_inputs, generator=random, device=self.device)
+        rows = noise[:, : self.patients.shape[1]] + self._forward(self.generator, noise, dropout=training)
+        rows = rows - rows.mean(0)
+        factor = torch.linalg.cholesky(
+            rows.T @ rows / len(rows) + 1e-3 * torch.eye(rows.shape[1], device=self.device)
+        )
+        return torch.linalg.solve_triangular(factor, rows.T, upper=False).T[:size]
 
     def _features(self, rows: torch.Tensor) -> torch.Tensor:
         return rows

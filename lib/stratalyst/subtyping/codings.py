@@ -42,7 +42,7 @@ class Mutations:
 class Measurements:
     """The leading principal components of the standardised columns, each of spread 1."""
 
-    def __init__(self, X: pd.DataFrame, preset: Preset) -> None:
+    def __init__(self, X: pd.DataFrame) -> None:
         ordered = canonical(X)[0]
         values, self.columns = fill_missing(numbers_of(ordered)), ordered.columns
         self._centre, spread = values.mean(axis=0), values.std(axis=0)

@@ -21,7 +21,8 @@ class ComponentSpace:
     centre: np.ndarray
     spread: np.ndarray
     axes: np.ndarray
-    """Genes by components, scaled so that the training samples' first component has a spread of 1."""
+    """Genes by components. In training the first has a spread of 1, and each other the fifth root of its spread against
+    the first's: at their own sizes, the largest programme would decide all subtypes."""
 
     why_unplaced = "most genes are missing or far off: check `transform`, or recentre another platform"
 
@@ -42,7 +43,7 @@ class ComponentSpace:
             raise InputError("No gene varies between the samples, or none does within a batch.")
         values, within = values[:, columns], within[:, columns]
         _, lengths, axes = randomized_svd(within - within.mean(axis=0), n_axes, n_iter=7, random_state=0)
-        axes = axes.T * len(X) ** 0.5 / lengths[0]
+        axes = axes.T * len(X) ** 0.5 / lengths[0] / np.maximum(lengths / lengths[0], 0.1) ** 0.8
         return cls(X.columns[columns].to_numpy(str), values.mean(axis=0), values.std(axis=0), axes)
 
     def embed(self, X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

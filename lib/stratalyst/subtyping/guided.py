@@ -22,7 +22,7 @@ from stratalyst.subtyping.method import Choice, freeze
 from stratalyst.subtyping.metrics import outcomes_for
 from stratalyst.subtyping.nbs import NBS, check_settings
 from stratalyst.subtyping.network import GeneNetwork
-from stratalyst.subtyping.risk import Block, prior_scales, risk_weights
+from stratalyst.subtyping.risk import prior_scales, risk_weights
 from stratalyst.subtyping.spaces import DriverSpace, Space
 
 N_DRIVERS = 30
@@ -34,12 +34,14 @@ BURDEN_WEIGHT = 0.4
 RISK_WEIGHT = 2.0
 MAX_RISK_SPREAD = 0.9
 """However strong the evidence, the risk axis spreads no wider than this, or subtypes would be bins of risk."""
+EXPRESSION_STEERING = 3.0, 1.5
+"""The same two numbers, beside the components of expression."""
 
 # The variances that the risk score's weights might have, in log hazard.
 _GENE_PRIORS = (1e-4, 0.01, 0.04, 0.15)
 _COMPONENT_PRIORS = (0, 0.02, 0.15)
 _BURDEN_PRIORS = (1e-4, 0.04, 0.25)
-_EXPRESSION_PRIORS = (1e-4, 0.02, 0.08, 0.3)
+_EXPRESSION_PRIORS = (1e-4, 0.01, 0.04)
 
 _STARTS, _STEERED_STARTS = 200, 10
 
@@ -159,11 +161,11 @@ class Structure:
     def __init__(self, model: GuidedClustering, X: pd.DataFrame) -> None:
         patients, order = canonical(X)
         k, features = model.n_clusters, _of_expression if model.network is None else _of_mutations
-        self.space, blocks, weights = features(model, patients)
+        self.space, self._priors, weights = features(model, patients)
         self.features, placed = self.space.embed(patients)
         self.rows, self.burden = order[placed], getattr(self.space, "burden", np.arange(0))
         self._ids, self._horizon = X.index, model.horizon
-        self._priors = prior_scales(blocks)
+        self._steering = EXPRESSION_STEERING if model.network is None else (RISK_WEIGHT, MAX_RISK_SPREAD)
         self._axes = np.diag(weights)[:, weights > 0]
 
         points, rng = self.features @ self._axes, np.random.default_rng(seed_from(model.random_state))
@@ -181,7 +183,7 @@ class Structure:
         with one_blas_thread():
             weights = risk_weights(self.features, outcomes, self._priors)
             risk = self.features @ weights
-            steering = min(RISK_WEIGHT, MAX_RISK_SPREAD / max(risk.std(), 1e-9))
+            steering = min(self._steering[0], self._steering[1] / max(risk.std(), 1e-9))
             axes = np.column_stack([self._axes, steering * weights])
             points = self.features @ axes
             steered = local_optima(points, (centres_of(points, labels) for labels in self._optima))
@@ -200,24 +202,26 @@ class Structure:
         return Choice(labels, rule, partial(_temperature, points, centres, labels), risk_weights=score)
 
 
-def _of_mutations(model: GuidedClustering, X: pd.DataFrame) -> tuple[Space, list[Block], np.ndarray]:
-    """The space, the priors of its features in the risk score, and their weights in k-means."""
+def _of_mutations(model: GuidedClustering, X: pd.DataFrame) -> tuple[Space, np.ndarray, np.ndarray]:
+    """The space, the `prior_scales` of its features in the risk score, and their weights in k-means."""
     k, network = model.n_clusters, GeneNetwork.of(model.network)
     space = DriverSpace.fitted(X, network, model.alpha, N_DRIVERS, max(N_COMPONENTS, k))
     n_drivers, n_components = len(space.drivers), space.axes.shape[1]
-    blocks: list[Block] = [
-        (n_drivers, _GENE_PRIORS),
-        (n_components, _COMPONENT_PRIORS),
-        (1, (0,)),
-        (1, _BURDEN_PRIORS),
-    ]
+    blocks = [(n_drivers, _GENE_PRIORS), (n_components, _COMPONENT_PRIORS), (1, (0,)), (1, _BURDEN_PRIORS)]
     leading = np.arange(n_components) < max(3, k)
-    return space, blocks, np.concatenate([np.ones(n_drivers), NETWORK_WEIGHT * leading, [BURDEN_WEIGHT, 0]])
+    weights = np.concatenate([np.ones(n_drivers), NETWORK_WEIGHT * leading, [BURDEN_WEIGHT, 0]])
+    return space, prior_scales(blocks), weights
 
 
-def _of_expression(model: GuidedClustering, X: pd.DataFrame) -> tuple[Space, list[Block], np.ndarray]:
+def _of_expression(model: GuidedClustering, X: pd.DataFrame) -> tuple[Space, np.ndarray, np.ndarray]:
+    """The risk score's prior undoes the space's stretching of the minor components."""
     space = ComponentSpace.fitted(X, max(N_COMPONENTS, model.n_clusters), model.batches)
-    return space, [(space.axes.shape[1], _EXPRESSION_PRIORS)], np.ones(space.axes.shape[1])
+    stretch = np.linalg.norm(space.axes, axis=0)
+    return (
+        space,
+        prior_scales([(len(stretch), _EXPRESSION_PRIORS)]) * stretch[0] / stretch,
+        np.ones(len(stretch)),
+    )
 
 
 def _temperature(points: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> float:

@@ -24,3 +24,6 @@ PRESETS = {
     "paper": _PAPER,
     "paper_lung": replace(_PAPER, generator_units=(1024,), critic_units=(1024, 512, 256)),
 }
+COMPACT_FOR_MEASUREMENTS = replace(
+    PRESETS["compact"], generator_units=(64, 64), critic_units=(64, 64), learning_rate=6e-3
+)

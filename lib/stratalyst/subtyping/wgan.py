@@ -13,7 +13,7 @@ from stratalyst.errors import InputError
 from stratalyst.progress import progress
 from stratalyst.subtyping.codings import Measurements, Mutations
 from stratalyst.subtyping.frames import are_mutations, seed_from
-from stratalyst.subtyping.presets import PRESETS
+from stratalyst.subtyping.presets import COMPACT_FOR_MEASUREMENTS, PRESETS
 
 CHECKPOINT_STEPS = 250
 
@@ -68,17 +68,18 @@ class WGAN(BaseEstimator):
 
         if self.preset not in PRESETS:
             raise InputError(f"Unknown preset {self.preset!r}; choose from {', '.join(PRESETS)}.")
-        preset = PRESETS[self.preset]
+        is_binary = are_mutations(X)
+        preset = PRESETS[self.preset] if is_binary or self.preset != "compact" else COMPACT_FOR_MEASUREMENTS
         n_steps = preset.n_steps if self.n_steps is None else self.n_steps
         defaults.check_count("n_steps", n_steps)
-        self._coding = (Mutations if are_mutations(X) else Measurements)(pd.DataFrame(X), preset)
+        self._coding = Mutations(pd.DataFrame(X), preset) if is_binary else Measurements(pd.DataFrame(X))
         self.columns_ = pd.DataFrame(X).columns
         self._seed = seed_from(self.random_state)
         self._threads = (
             None if preset.as_published else 1
         )  # A small model is fastest, and repeatable, on one.
 
-        contest = Adversaries if isinstance(self._coding, Mutations) else MeasurementAdversaries
+        contest = Adversaries if is_binary else MeasurementAdversaries
         with torch_threads(self._threads):
             self._adversaries = contest(self._coding.rows, preset, self.device, self._seed)
             history = []

@@ -13,7 +13,7 @@ notebooks: notebooks
 # independent: null
 
 data:
-  ## Replace the next line by `mutations` and `survival`, or by `expression` and `labels`.
+  ## Replace the next line by `mutations` and `survival`, or by `expression` with `labels` or `survival`.
   cohort: demo
 
   ## A MAF or other table of calls, a folder of them, a cBioPortal study, or a matrix. Archives will
@@ -71,6 +71,9 @@ data:
   # expression: null
   ## A table of samples and classes, or a CLS file. GEO files have their own.
   # labels: null
+  ## What to find in expression. By default subtypes if `survival` or `nbs` is given, and else a
+  ## signature.
+  # analysis: null
   ## The column, or GEO characteristic, that holds the classes.
   # label_column: null
   ## The column that names each sample's patient, to keep a patient's together.
@@ -106,7 +109,7 @@ wgan:
   # n_samples: 1000
 
 nbs:
-  ## Subtypes, k. Colours repeat beyond 10. At most 20.
+  ## Subtypes, k, of mutations or of expression. Colours repeat beyond 10. At most 20.
   # n_clusters: 4
   ## Factorisations in the consensus. At most 100,000.
   # n_rounds: 300
