@@ -55,7 +55,7 @@ def commented_file() -> str:
     for key, model in SECTIONS.items():
         lines += ["", f"{key}:"]
         if key == "data":
-            hint = "  ## Replace the next line by `mutations` and `survival`, or by `expression` with `labels` or `survival`."
+            hint = "  ## Replace the next line by `mutations` or `expression`, with `survival` or `labels`."
             lines += [hint, "  cohort: demo", ""]
         lines += commented(model, "  ", ("cohort",))
     return "\n".join(lines) + "\n"

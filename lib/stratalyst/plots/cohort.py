@@ -67,7 +67,7 @@ def fidelity(
             return _agreement(compared.cooccurrence, axes_or_new(ax), "Correlation")
         case "burden":
             return _distribution(
-                compared.burden, axes_or_new(ax), per_patient, log=compared.burden["value"].min() >= 0
+                compared.burden, axes_or_new(ax), per_patient, log=bool(compared.burden["value"].min() >= 0)
             )
         case "similarity":
             return _distribution(compared.similarity, axes_or_new(ax), f"{likeness} with the nearest patient")

@@ -13,7 +13,7 @@ notebooks: notebooks
 # independent: null
 
 data:
-  ## Replace the next line by `mutations` and `survival`, or by `expression` with `labels` or `survival`.
+  ## Replace the next line by `mutations` or `expression`, with `survival` or `labels`.
   cohort: demo
 
   ## A MAF or other table of calls, a folder of them, a cBioPortal study, or a matrix. Archives will
