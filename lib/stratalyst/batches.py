@@ -5,7 +5,7 @@ from typing import Any
 
 _BATCH = re.compile(
     r".*batch.*|((?!.*template).*plate|flowcell|sentrix|(seq|sequencing)run|(scan|hyb[a-z]*|processing|run)date"
-    r"|(study|clinical|medical|cancer|hospital|collection|recruit[a-z]*|sequencing|tissuesource)?(site|cent(er|re))|hospital|institution"
+    r"|(study|clinical|medical|hospital|collection|recruit[a-z]*|sequencing|tissuesource)?(site|cent(er|re))|hospital|institution|cancercent(er|re)"
     r"|lab|laboratory)(id|name|no|nr|num|number|code|barcode)?"
 )
 

@@ -5,6 +5,7 @@ python tests/benchmarks/accuracy_signature.py [between] [carried] [delivered] [e
 
 import sys
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -52,7 +53,7 @@ def between():
         cohorts = list(map(st.load_cohort, names))
         genes = cohorts[0].expression.columns.intersection(cohorts[1].expression.columns)
         studies = [(cohort.expression[genes].to_numpy(), cohort.labels.to_numpy()) for cohort in cohorts]
-        shuffles = [[(X, rng.permutation(y)) for X, y in studies] for _ in range(30)]
+        shuffles = [[(X, rng.permutation(y)) for X, y in studies] for _ in range(20)]
         for method, fit in RANKERS.items():
             ranks, aucs = [fit(X, y).ranking_ for X, y in studies], []
             for own, (X, y), (other, truth) in zip(ranks, studies, studies[::-1], strict=True):
@@ -152,7 +153,10 @@ def shuffled():
             return not len(st.Signature().fit(X, np.random.default_rng(seed).permutation(y)).genes_)
 
         counts[name] = each(is_empty, range(100)).sum()
-    return pd.DataFrame(counts)
+        counts[f"{name}, 6 against the rest"] = each(
+            partial(is_empty, y=np.arange(len(y)) < 6), range(100)
+        ).sum()
+    return pd.DataFrame(counts).T
 
 
 def fakes():

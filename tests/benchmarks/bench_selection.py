@@ -1,6 +1,6 @@
 """Speed of the selectors and of the stability study, each beside its baseline from the same run.
 
-python tests/benchmarks/bench_selection.py [ensembles] [protocol] [growth] [large] [workers]
+python tests/benchmarks/bench_selection.py [ensembles] [signature] [protocol] [growth] [large] [workers]
 
 Times are CPU seconds over all threads, except where a row says "wall". About 4 minutes on two idle cores.
 """
@@ -11,12 +11,17 @@ import time
 
 import numpy as np
 from joblib import cpu_count
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.feature_selection import SelectKBest
+from sklearn.model_selection import GridSearchCV, RepeatedStratifiedKFold
+from sklearn.pipeline import make_pipeline
 from svc_loop import plain_rfe
 
 import stratalyst as st
 from stratalyst.data.simulate_expression import simulate_expression
 from stratalyst.parallel import one_blas_thread
 from stratalyst.selection.scaling import robust_scale
+from stratalyst.selection.signature import SIZES
 
 PAPER = ["colon", "leukemia", "lymphoma", "prostate"]
 METHODS = {"rfe": st.SVMRFE(), "cla": st.EnsembleRFE(), "cwa": st.EnsembleRFE(aggregation="cwa")}
@@ -50,6 +55,18 @@ def ensembles():
         ours = seconds(st.EnsembleRFE(n_jobs=1).fit, X, y, repeats=5)
         report(f"40 bootstraps, {name}", ours, seconds(loop_ensemble, X, y, 40), "loop around SVC")
         report(f"StableSelector, {name}", seconds(st.StableSelector().fit, X, y, repeats=5), ours, "our CLA")
+
+
+def signature():
+    """The baseline tries the same sizes on as many folds, with a plain F-test and no error control."""
+    steps = make_pipeline(SelectKBest(), LinearDiscriminantAnalysis("lsqr", shrinkage=0.6))
+    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=0)
+    search = GridSearchCV(steps, {"selectkbest__k": SIZES}, scoring="roc_auc", cv=folds)
+    for name in ("colon", "prostate", "scanb"):
+        cohort = st.load_cohort(name)
+        X, y = cohort.expression.to_numpy(), cohort.labels.to_numpy()
+        ours = seconds(st.Signature().fit, X, y, repeats=3)
+        report(f"Signature, {name}", ours, seconds(search.fit, X, y, repeats=3), "scikit-learn's grid search")
 
 
 def protocol():
@@ -101,6 +118,6 @@ if __name__ == "__main__":
     )
     print(f"{'job':<46}{'ours, s':>9}{'baseline':>11}{'ratio':>8}  baseline is")
     with one_blas_thread():
-        for part in (ensembles, protocol, growth, large, workers):
+        for part in (ensembles, signature, protocol, growth, large, workers):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part()

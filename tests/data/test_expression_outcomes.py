@@ -41,6 +41,14 @@ def test_a_patient_has_one_sample(frames, column):
     assert list(cohort.survival.index) == list(X.index[::2]) and len(cohort.account.left_out) == 15
 
 
+@pytest.mark.parametrize(("column", "options"), [("batch", {}), ("run", {"batch_column": "Run"})])
+def test_a_sample_sheet_gives_its_batches(frames, column, options):
+    X, survival = frames
+    sheet = pd.DataFrame({column: np.arange(30) % 3}, X.index)
+    cohort = st.load_cohort(expression=X, survival=survival, labels=sheet, **options)
+    assert list(st.evaluation.select_confounders(cohort.sample_info).nunique()) == [3]
+
+
 def test_probes_become_genes(frames):
     X, survival = frames
     annotation = pd.DataFrame({"probe": X.columns, "symbol": [f"S{i // 2}" for i in range(1000)]})

@@ -95,7 +95,7 @@ def test_a_column_of_donors_keeps_their_samples_together(X, y, column):
 
 def test_which_columns_are_batches(X, y):
     plain = ["batch", "Sequencing Batch", "plate_id", "site", "Centre", "scan date"]
-    others = ["tumor_site", "site of biopsy", "platelets", "platform"]
+    others = ["tumor_site", "cancer_site", "site of biopsy", "platelets", "platform"]
     table = pd.DataFrame(dict.fromkeys(plain + others, np.arange(40) % 4), X.index).assign(
         label=y, lab="ours", plate_barcode=X.index + "-1", age=np.arange(40)
     )

@@ -13,6 +13,7 @@ from sklearn.cluster import KMeans
 
 import stratalyst as st
 from stratalyst.data.simulate_expression import simulate_subtypes
+from stratalyst.evaluation.expression import mostly_batches
 from stratalyst.workflow.cli import main
 
 BRIEF = {"n_folds": 3, "n_permutations": 19}
@@ -115,10 +116,10 @@ def test_a_batch_forms_no_subtype_and_earns_no_p_value():
 
 
 def test_a_subtype_that_is_only_a_batch_is_called_so():
-    """This batch moves its samples along an axis on which the others vary too, so no adjustment can hide it."""
+    """This plate's two halves are shifted in opposite ways, which no centring removes."""
     cohort, rng = simulate_subtypes(), np.random.default_rng(0)
     batches = pd.DataFrame({"plate": np.arange(150) < 40}, cohort.labels.index)
-    X = cohort.expression + np.outer(rng.normal(size=150) + 10 * batches.plate, rng.normal(0, 0.3, 1000))
+    X = cohort.expression + np.outer(np.resize([-5, 5], 150) * batches.plate, rng.normal(0, 0.3, 1000))
     model = st.GuidedClustering(n_clusters=3, batches=batches, random_state=0).fit(X, cohort.survival)
     delivered = st.deliver(model, None, X, cohort.survival)
     own = delivered.subtypes_.iloc[0]
@@ -141,16 +142,67 @@ def test_prognostic_genes_agree_with_lifelines(study):
     survival = survival.assign(time=survival.time + np.arange(300) / 1000)  # No ties.
     age = (survival.age - 3 * X[X.columns[0]]).to_frame("age")
     table = st.evaluation.prognostic_genes(X, survival, age).set_index("gene")
-    plain = CoxPHFitter().fit(survival[["time", "event"]].join(age), "time", "event")
+    known = survival[["time", "event"]].join(age)
+    residuals = CoxPHFitter().fit(known, "time", "event").compute_residuals(known, "martingale").martingale
     for gene in table.index[[0, 30, 500]]:
-        scores = stats.norm.ppf(X[gene].rank() / 301)
-        fit = CoxPHFitter().fit(survival[["time", "event"]].join(age).assign(gene=scores), "time", "event")
-        ratio = 2 * (fit.log_likelihood_ - plain.log_likelihood_)  # The score test approaches this one.
-        assert table.z[gene] == pytest.approx(np.sign(fit.params_.gene) * np.sqrt(ratio), rel=0.04)
-        assert table.q_value[gene] > 0.05 or table.hazard_ratio[gene] == pytest.approx(
-            fit.hazard_ratios_.gene, rel=1e-3
-        )
+        scores = stats.zscore(stats.norm.ppf(X[gene].rank() / 301))
+        left = [
+            own - np.polyval(np.polyfit(age.age, own, 1), age.age) for own in (residuals[X.index], scores)
+        ]
+        r = stats.pearsonr(*left).statistic
+        assert table.t[gene] == pytest.approx(r * np.sqrt(297 / (1 - r**2)), rel=1e-3)
+        ratio = CoxPHFitter().fit(known.assign(gene=scores), "time", "event").hazard_ratios_.gene
+        assert table.q_value[gene] > 0.05 or table.hazard_ratio[gene] == pytest.approx(ratio, rel=1e-3)
     assert table.hazard_ratio.count() > 10
+
+
+@pytest.mark.parametrize("kind", ["mostly off", "many sites"])
+def test_the_prognostic_list_of_a_null_cohort_is_empty(kind):
+    rng, survival, n_listed = np.random.default_rng(0), simulate_subtypes(n_samples=120).survival, 0
+    for _ in range(200):
+        X = pd.DataFrame(rng.normal(size=(120, 400)), survival.index)
+        X = X.clip(lower=rng.uniform(0, 2.5, 400), axis=1) if kind == "mostly off" else X
+        sites = pd.DataFrame({"site": rng.integers(40 if kind == "many sites" else 1, size=120)}, X.index)
+        n_listed += (st.evaluation.prognostic_genes(X, survival, sites).q_value <= 0.05).any()
+    assert n_listed <= 20
+
+
+def test_an_overwhelming_batch_hides_neither_subtypes_nor_replicates():
+    cohort, rng = simulate_subtypes(n_samples=240), np.random.default_rng(0)
+    X, batches = cohort.expression, pd.DataFrame({"batch": np.arange(240) % 2}, cohort.labels.index)
+    X.iloc[1:20:2] = X.iloc[:20:2].to_numpy() + rng.normal(0, 0.1, (10, 1000))
+    X += batches.to_numpy() * rng.normal(0, 3, 1000)
+    model = st.GuidedClustering(n_clusters=3, batches=batches, random_state=0).fit(X[:160])
+    assert st.evaluation.agreement(pd.Series(model.predict(X[160:]), X.index[160:]), cohort.labels) > 0.8
+    assert st.evaluation.find_copies(X, cohort.survival, batches).duplicated().sum() == 10
+
+
+def test_subtypes_that_share_one_batch_are_each_called_so():
+    subtypes, batches = pd.Series(np.arange(120) % 6 + 1), pd.DataFrame({"lab": np.arange(120) % 2})
+    assert list(mostly_batches(subtypes, batches)) == ["lab"] * 6
+    assert mostly_batches(pd.Series(np.arange(120) % 5 + 1), batches).empty
+
+
+def test_a_second_studys_batches_earn_no_finding(study):
+    _, X, _, delivered = study
+    rng, ids = np.random.default_rng(0), [f"new {i}" for i in range(150)]
+    batches = pd.DataFrame({"batch": np.arange(150) % 2}, ids)
+    means = X[:200].groupby(delivered.subtypes_).mean().loc[1 + 2 * batches.batch].set_axis(ids)
+    other = means + rng.normal(0, 0.6, means.shape)
+    survival = pd.DataFrame({"time": rng.exponential(1000 / (1 + 3 * batches.batch)), "event": True}, ids)
+    blind, aware = (
+        st.evaluation.check_independent(delivered, other, survival, X, 0, b) for b in (None, batches)
+    )
+    assert "subtypes differ" in blind.verdict and "no evidence" in aware.verdict
+
+
+def test_mutations_are_not_taken_for_measurements(small):
+    with pytest.raises(st.InputError, match="need a `network`"):
+        st.GuidedClustering().fit(small.mutations)
+    stray = small.mutations.copy()
+    stray.iloc[0, 0] = 2
+    with pytest.raises(st.InputError, match="must be 0 or 1"):
+        st.WGAN(n_steps=1).fit(stray)
 
 
 def test_the_wgan_learns_three_clouds_and_serves_any_table_and_metric():

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from stratalyst.batches import names_a_batch
 from stratalyst.data.clinical import typed
 from stratalyst.data.cohort import Account, ExpressionCohort
 from stratalyst.data.expression import read_samples_by_genes, symbols_in
@@ -51,6 +52,8 @@ def read_with_outcomes(
     labels = cohort.labels
     if spec.label_column and not spec.labels:
         labels = info[column_named(list(info), spec.label_column, "label_column", clinical.source)]
+    if names_a_batch(labels.name) and not spec.label_column:  # A sample sheet need have no classes.
+        labels = labels.map(lambda _: None)
     rows = samples[samples.isin(info.index)]
     return replace(
         cohort, labels=labels[rows], known_classes=labels[rows].dropna(), groups=None, sample_info=info

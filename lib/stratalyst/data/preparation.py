@@ -17,6 +17,7 @@ from stratalyst.data.outcome_rows import check_losses
 from stratalyst.data.scale import on_one_scale
 from stratalyst.data.spec import DataSpec
 from stratalyst.data.survival import with_outcome
+from stratalyst.data.tables import column_named
 from stratalyst.errors import InputError
 
 
@@ -70,7 +71,10 @@ def prepare(cohort: ExpressionCohort, spec: DataSpec, holds: str) -> ExpressionC
     if groups is not None:
         account.count("Patients, whose samples stay together", groups.nunique())
     symbols = None if symbols is None else symbols[values.columns]
-    info = info.loc[labels.index].drop(columns=[labels.name], errors="ignore")
+    info = info.loc[labels.index].drop(columns=[] if for_subtypes else [labels.name], errors="ignore")
+    if spec.batch_column:
+        column = column_named(list(info), spec.batch_column, "batch_column", "the samples' table")
+        info = info.rename(columns={column: f"{column} (batch)"})
     values.attrs = {"reading": json.dumps(reading)}
     if for_subtypes:
         _count_outcomes(info, spec.endpoint, account)

@@ -60,7 +60,9 @@ _OF_MUTATIONS = (
     "missing_as_unmutated panels filters"
 )
 _OF_SURVIVAL = "survival endpoint time_column status_column time_unit event_values start_column date_order"
-_OF_EXPRESSION = "expression labels label_column groups annotation symbol_column transform min_cpm analysis"
+_OF_EXPRESSION = (
+    "expression labels label_column groups annotation symbol_column transform min_cpm analysis batch_column"
+)
 _NOT_FOR = {
     "mutations": _OF_EXPRESSION,
     "expression": f"{_OF_MUTATIONS} {_OF_SURVIVAL}",
@@ -199,6 +201,7 @@ class Options(BaseModel):
     )
     label_column: str | None = _option("The column, or GEO characteristic, that holds the classes.")
     groups: str | None = _option("The column that names each sample's patient, to keep a patient's together.")
+    batch_column: str | None = _option("A column of batches whose name does not say so.")
     annotation: Source | None = _option("A table of probes and their gene symbols, such as a GEO platform.")
     symbol_column: str | None = _option("The annotation table's column of symbols.")
     transform: Literal["none", "log2", "log_cpm", "centre"] | None = _option(

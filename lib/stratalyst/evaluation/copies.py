@@ -8,7 +8,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.stats import poisson
 
+from stratalyst.selection.design import adjusted_with_gaps
 from stratalyst.selection.replicates import near_identical
+from stratalyst.subtyping.components import batch_terms
 from stratalyst.subtyping.frames import are_mutations
 from stratalyst.survival.outcomes import by_id
 
@@ -17,12 +19,14 @@ SAME_TUMOUR = 0.45
 _BLOCK = 1000
 
 
-def find_copies(mutations: pd.DataFrame, survival: pd.DataFrame) -> pd.Series:
+def find_copies(
+    mutations: pd.DataFrame, survival: pd.DataFrame, batches: pd.DataFrame | None = None
+) -> pd.Series:
     """For each patient, the first id of that same patient: their own, unless they are a copy.
 
     Two ids are one patient if they share too many mutations for chance. A small panel cannot show that, so there
     they must share their outcome too, in a cohort where far more such pairs occur than chance would give.
-    In expression, they are near-identical samples.
+    In expression, they are near-identical samples, once any ``batches`` are allowed for.
     """
     ids = mutations.index[np.argsort(mutations.index.astype(str), kind="stable")]
     values, outcomes = mutations.loc[ids].to_numpy(), by_id(survival[["time", "event"]], ids)
@@ -30,7 +34,9 @@ def find_copies(mutations: pd.DataFrame, survival: pd.DataFrame) -> pd.Series:
     if are_mutations(values):
         groups = _by_mutations(values, fates)
     else:
-        groups = near_identical(values.astype(float), np.zeros(len(values), int))
+        groups = near_identical(
+            adjusted_with_gaps(values, batch_terms(batches, ids)), np.zeros(len(ids), int)
+        )
     first = pd.Series(ids, ids).groupby(groups).transform("first")
     return first.loc[mutations.index].rename("same_as")
 

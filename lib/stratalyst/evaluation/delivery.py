@@ -107,9 +107,7 @@ def deliver(
 
     sentences = [subtyping_verdict(validation, endpoint, problem)]
     for subtype, column in mostly_batches(fit.subtypes_, batches).items():
-        sentences.insert(
-            0, f"Subtype {subtype} is mostly a batch: `{column}` explains over half of who is in it."
-        )
+        sentences.insert(0, f"Subtype {subtype} is mostly a batch: `{column}` largely decides who is in it.")
     if fit is not model and not validation:
         sentences.append(WITHOUT_OUTCOMES)
     if not holds:

@@ -9,10 +9,11 @@ import pandas as pd
 from stratalyst.errors import InputError
 from stratalyst.evaluation.copies import SAME_TUMOUR, find_copies, telling
 from stratalyst.evaluation.fidelity import nearest_similarity
+from stratalyst.selection.design import adjusted_with_gaps
 from stratalyst.selection.new_values import MIN_TO_RECENTRE
 from stratalyst.selection.replicates import also_in
 from stratalyst.subtyping.assignment import frozen
-from stratalyst.subtyping.components import ComponentSpace
+from stratalyst.subtyping.components import ComponentSpace, batch_terms
 from stratalyst.survival.concordance import concordance
 from stratalyst.survival.logrank import logrank
 from stratalyst.survival.outcomes import Outcomes, placed
@@ -32,11 +33,12 @@ def check_independent(
     survival: pd.DataFrame,
     training: pd.DataFrame,
     random_state: int = 0,
+    batches: pd.DataFrame | None = None,
 ) -> Independent:
     """Assign the patients, and test subtypes that count up with risk. Nothing is fitted, so the p-value holds.
 
     A patient who is also in ``training``, under the same id or another, is left out. Expression is first
-    recentred on the cohort's own samples, without their outcomes.
+    recentred on the cohort's own samples, and within its own ``batches``, without their outcomes.
     """
     model = frozen(model).labelled_by_subtype()
     mutations = model.on_panel(mutations)
@@ -48,6 +50,9 @@ def check_independent(
             [p for p in same_id if _alike(mutations.loc[p], training.loc[p])]
         )
     mutations = mutations.drop(shared)
+    if has_batches := batches is not None and not batches.empty and len(mutations) > 0:
+        within = adjusted_with_gaps(mutations.to_numpy(), batch_terms(batches, mutations.index))
+        mutations = pd.DataFrame(within, mutations.index, mutations.columns)
     opening = "Independent cohort:" + (
         f" {len(shared)} patients are also in the training cohort, and left out." if len(shared) else ""
     )
@@ -64,6 +69,7 @@ def check_independent(
     if recentre:
         found = f"{mutations.notna().any().sum():,} of the model's {mutations.shape[1]:,} genes"
         opening += f" The study has {found}. Each was centred on the study's own mean, and given its training spread."
+    opening += " Its batches were centred too." * has_batches
     if not is_expression:
         burdens = mutations.sum(axis=1).median(), np.median(model.burden)
         opening += " They have a median of {:g} mutated genes, against {:g} in training.".format(*burdens)

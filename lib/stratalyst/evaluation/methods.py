@@ -11,7 +11,8 @@ from stratalyst.selection.verdict import NAMES
 
 _OF_EXPRESSION = (
     "Markers are each subtype's best genes against the rest by StableSelector. They describe the subtypes, and have no "
-    "p-value. Prognostic genes pass a Cox score test on their normal scores, at a false discovery rate of 5%."
+    "p-value. Prognostic genes pass a t-test of their normal scores against Cox martingale residuals, at "
+    "a false discovery rate of 5%."
 )
 
 

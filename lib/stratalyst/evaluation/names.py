@@ -24,18 +24,19 @@ def subtype_names(
         best = expression_markers(subtypes, mutations, batches=batches).groupby("subtype").head(2)
         words = best["gene"].astype(str) + best["direction"].map({"higher": " high", "lower": " low"})
         named = words.groupby(best["subtype"]).agg(", ".join)
-        return (
-            ("mostly a batch: " + named[mostly_batches(subtypes, batches).index])
-            .combine_first(named)
-            .rename("name")
-        )
+        batch = "mostly a batch: " + named[mostly_batches(subtypes, batches).index]
+        return _distinct(batch.combine_first(named))
     subtypes = placed(subtypes, mutations.index)
     markers, burden = differing_genes(subtypes, mutations), mutations.loc[subtypes.index].sum(axis=1)
     names = {}
     for subtype, own in burden.groupby(subtypes):
         ratio = (own.median() + 1) / (burden[subtypes != subtype].median() + 1)
         names[subtype] = _name(markers[markers["subtype"] == subtype], ratio)
-    named = pd.Series(names, name="name").rename_axis("subtype")
+    return _distinct(pd.Series(names))
+
+
+def _distinct(names: pd.Series) -> pd.Series:
+    named = names.rename("name").rename_axis("subtype")
     return named.mask(named.duplicated(keep=False), named + " (" + named.index.astype(str) + ")")
 
 

@@ -220,7 +220,7 @@ def validate(
     defaults.check_count("n_folds", n_folds)
     defaults.check_count("n_permutations", n_permutations)
     seed, X = seed_from(random_state), canonical(mutations)[0]
-    patients = _patients(X, survival, n_folds, seed)
+    patients = _patients(X, survival, batches_of(model), n_folds, seed)
     outcomes = patients[["time", "event"]]
 
     estimators = _named_estimators(methods, seed, n_jobs)
@@ -252,10 +252,10 @@ def validate(
     return result.of_subtypes(subtype_table(*fitted)) if fitted and fitted[0] is model else result
 
 
-def _patients(X: pd.DataFrame, survival: pd.DataFrame, n_folds: int, seed: int) -> pd.DataFrame:
+def _patients(X: pd.DataFrame, survival: pd.DataFrame, batches: Any, n_folds: int, seed: int) -> pd.DataFrame:
     outcomes = Outcomes.of(survival, X.index)
     table = by_id(survival[["time", "event"]], X.index).astype(float).rename_axis("patient")
-    table.insert(0, "same_as", find_copies(X, table).to_numpy())
+    table.insert(0, "same_as", find_copies(X, table, batches).to_numpy())
     table.insert(0, "fold", deal_folds(pd.Index(table["same_as"]), n_folds, seed))
     if table["fold"].iloc[outcomes.rows[outcomes.event]].nunique() < 2:
         raise InputError(f"With {outcomes.event.sum()} events, a training fold has none to learn from.")

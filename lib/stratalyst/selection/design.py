@@ -45,9 +45,7 @@ class Design:
         if groups is not None:
             stated = pd.factorize(per_sample(groups, X, len(rows), "group")[rows])[0]
         logs = as_logs(samples.values, pseudocount(samples.values))
-        found = near_identical(
-            np.where(np.isnan(logs), np.nan, adjusted(fill_missing(logs), terms)), samples.classes
-        )
+        found = near_identical(adjusted_with_gaps(logs, terms), samples.classes)
         links = sparse.coo_array((np.ones(len(rows)), (stated, stated[found])), (stated.max() + 1,) * 2)
         n_patients, merged = connected_components(links, directed=False)
         return cls(
@@ -95,6 +93,12 @@ def adjusted(values: np.ndarray, terms: np.ndarray, train: np.ndarray | slice = 
     centred = terms - terms[train].mean(axis=0)
     slopes = np.linalg.pinv(centred[train], rcond=1e-10) @ (values[train] - values[train][0])
     return values - centred @ slopes
+
+
+def adjusted_with_gaps(values: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    """`adjusted`, for values of which some are missing, and stay so."""
+    values = np.asarray(values, float)
+    return np.where(np.isnan(values), np.nan, adjusted(fill_missing(values), terms))
 
 
 def basis(terms: np.ndarray) -> np.ndarray:

@@ -70,10 +70,8 @@ def validate_signature(
     defaults.check_count("n_rounds", n_rounds)
     samples = check_samples(X, y)
     classes, design = samples.classes, Design.of(samples, X, groups, covariates)
-    if (list(map(str, design.covariates)), design.patients.max() + 1) != (
-        signature.covariates_,
-        signature.n_patients_,
-    ):
+    same_covariates = list(map(str, design.covariates)) == signature.covariates_
+    if not same_covariates or design.patients.max() + 1 != signature.n_patients_:
         raise InputError(
             "Validate a signature with the samples, `groups` and `covariates` that it was fitted with."
         )
@@ -88,38 +86,28 @@ def validate_signature(
         for test in draw_folds(classes, design.patients, n_folds, rng)
     ]
 
-    scores = np.full((2, n_rounds, len(classes), len(counts)), np.nan)
     tests, shared = [test for _, test in folds], (signature, samples.values, classes, design)
     done = list(parallel_map(_run_fold, tests, *shared, n_jobs=n_jobs, label="Folds"))
+    scores, shares = np.full((2, n_rounds, len(classes), len(counts)), np.nan)
     # Scores compare best within one model's fold, but a fold holds too few pairs that also share their covariates.
     strata = np.tile(design.strata(), (n_rounds, 1))
     for number, ((turn, test), (_, own)) in enumerate(zip(folds, done, strict=True)):
-        scores[:, turn, test] = own
+        scores[turn, test], shares[turn, test] = own
         if not design.terms.size:
             strata[turn, test] = number
-    pairs = {}
-    for pair in combinations(range(len(counts)), 2):
-        both = np.isin(classes, pair)
-        aucs = [
-            pooled_auc(own[both], classes[both], alike[both])
-            for own, alike in zip(scores[0], strata, strict=True)
-        ]
-        pairs[" and ".join(map(str, samples.class_names[list(pair)]))] = np.mean(aucs)
+    pairs = _pair_aucs(scores, classes, strata, samples.class_names)
 
-    names, ids = pd.DataFrame(X, copy=False).axes[::-1]
-    chosen = names[np.concatenate([columns for columns, _ in done])].value_counts() / len(folds)
-    genes = signature.table_.query("in_signature").drop(columns="in_signature").reset_index(drop=True)
-    genes["rank"] = genes.index + 1
-    genes.insert(genes.columns.get_loc("direction"), "selection_frequency", genes.gene.map(chosen).fillna(0))
-    own_class = pd.DataFrame(scores[1][:, np.arange(len(classes)), classes]).mean().to_numpy()
+    ids, names = pd.DataFrame(X, copy=False).axes
+    chosen = names[np.concatenate([columns for columns, _ in done])]
+    own_class = pd.DataFrame(shares[:, np.arange(len(classes)), classes]).mean().to_numpy()
     held_out = pd.DataFrame(
         {"label": samples.class_names[classes], "probability": own_class}, ids[samples.rows]
     )
     return SignatureValidation(
         signature=signature,
-        auc=with_interval(float(pd.Series(pairs).mean()), classes, design.strata(), design.patients),
-        pairs=pd.Series(pairs),
-        genes=genes,
+        auc=with_interval(pairs.mean(), classes, design.strata(), design.patients),
+        pairs=pairs,
+        genes=_with_frequency(signature, chosen.value_counts() / len(folds)),
         held_out=held_out.iloc[np.argsort(samples.rows)].rename_axis("sample"),
         sizes=[len(columns) for columns, _ in done],
         n_folds=n_folds,
@@ -134,3 +122,23 @@ def _run_fold(
     found = signature.choose(values.T.compress(~test, axis=1).T, classes[~test], design.among(~test))
     new = as_logs(values[:, found.columns][test], found.pseudocount)
     return found.columns, np.array([found.discriminant.scores(new), found.discriminant.probabilities(new)])
+
+
+def _pair_aucs(scores: np.ndarray, classes: np.ndarray, strata: np.ndarray, names: np.ndarray) -> pd.Series:
+    """``scores`` and ``strata`` have a row for each round."""
+    pairs = {}
+    for first, second in combinations(range(len(names)), 2):
+        both = np.isin(classes, (first, second))
+        rounds = zip(scores[:, both], strata[:, both], strict=True)
+        aucs = [pooled_auc(own, classes[both], alike) for own, alike in rounds]
+        pairs[f"{names[first]} and {names[second]}"] = np.mean(aucs)
+    return pd.Series(pairs)
+
+
+def _with_frequency(signature: Signature, frequency: pd.Series) -> pd.DataFrame:
+    genes = signature.table_.query("in_signature").drop(columns="in_signature").reset_index(drop=True)
+    genes["rank"] = genes.index + 1
+    genes.insert(
+        genes.columns.get_loc("direction"), "selection_frequency", genes.gene.map(frequency).fillna(0)
+    )
+    return genes

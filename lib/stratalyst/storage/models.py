@@ -66,7 +66,8 @@ class SavedModel(Assigner):
             return self.assign(patients.mutations), patients.account, words
         new = self.read_samples(recentre=recentre, **data | {"expression": file})
         new.account.count("Genes of the model found", new.expression.shape[1], f"of {len(self.genes):,}")
-        return self.assign(self.recentred(new.expression) if recentre else new.expression), new.account, words
+        table = self.assign(self.recentred(new.expression) if recentre else new.expression)
+        return table.rename_axis("patient"), new.account, words
 
     def __repr__(self) -> str:
         return f"<A saved model of {len(np.unique(self.rule.labels))} subtypes>"

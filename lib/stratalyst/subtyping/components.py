@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stratalyst.errors import InputError
-from stratalyst.selection.design import adjusted, terms_of
+from stratalyst.selection.design import adjusted, basis, terms_of
 from stratalyst.selection.new_values import FAR, distance, recentred, values_of
 from stratalyst.selection.scaling import fill_missing
 from stratalyst.survival.outcomes import by_id
@@ -34,7 +34,8 @@ class ComponentSpace:
         values = fill_missing(
             values_of(X, np.asarray(getattr(X, "columns", [])), np.ones(X.shape[1]), "table")
         )
-        within = adjusted(values, batch_terms(batches, X.index))
+        terms = batch_terms(batches, X.index)
+        within = adjusted(values, terms)
         variances = within.var(axis=0)
         columns = np.argsort(-variances, kind="stable")[
             : min(N_VARIABLE, np.count_nonzero(variances > 1e-20))
@@ -43,6 +44,10 @@ class ComponentSpace:
             raise InputError("No gene varies between the samples, or none does within a batch.")
         values, within = values[:, columns], within[:, columns]
         _, lengths, axes = randomized_svd(within - within.mean(axis=0), n_axes, n_iter=7, random_state=0)
+        if terms.size:
+            axes = _blind_to(
+                basis(terms).T @ values, axes, within.var(axis=0).sum() - lengths @ lengths / len(X)
+            )
         axes = axes.T * len(X) ** 0.5 / lengths[0] / np.maximum(lengths / lengths[0], 0.1) ** 0.8
         return cls(X.columns[columns].to_numpy(str), values.mean(axis=0), values.std(axis=0), axes)
 
@@ -64,6 +69,16 @@ class ComponentSpace:
     def _values(self, X: pd.DataFrame) -> np.ndarray:
         named = X.rename(columns=str) if isinstance(X, pd.DataFrame) else X
         return values_of(named, self.genes, (self.axes**2).sum(axis=1), "model")
+
+
+def _blind_to(shifts: np.ndarray, axes: np.ndarray, noise: float) -> np.ndarray:
+    """Axes along which the batches' ``shifts`` move nobody, and which are unchanged within their own span.
+
+    The part of a shift outside that span shows a sample's batch, if it stands well above the ``noise`` there.
+    """
+    contrasts, sizes, directions = np.linalg.svd(shifts - shifts @ axes.T @ axes, full_matrices=False)
+    clear = sizes**2 > 4 * max(noise, 1e-6)
+    return axes - axes @ shifts.T @ contrasts[:, clear] / sizes[clear] @ directions[clear]
 
 
 def batch_terms(batches: pd.DataFrame | None, patients: pd.Index) -> np.ndarray:

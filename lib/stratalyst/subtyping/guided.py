@@ -16,7 +16,7 @@ from stratalyst.parallel import one_blas_thread
 from stratalyst.subtyping.assignment import Rule, centres_of
 from stratalyst.subtyping.components import N_VARIABLE, ComponentSpace
 from stratalyst.subtyping.consensus import MIN_SUBTYPE, UnfilledError, from_largest
-from stratalyst.subtyping.frames import canonical, seed_from
+from stratalyst.subtyping.frames import are_mutations, canonical, seed_from
 from stratalyst.subtyping.k_means import local_optima
 from stratalyst.subtyping.method import Choice, freeze
 from stratalyst.subtyping.metrics import outcomes_for
@@ -144,7 +144,7 @@ class GuidedClustering(ClusterMixin, BaseEstimator):
     def describe(self) -> str:
         """The method and its settings, to follow "Subtypes came from" in a methods section."""
         features = (
-            f"{N_COMPONENTS} principal components of the {N_VARIABLE:,} most variable genes"
+            f"the leading principal components of the most variable genes, {N_VARIABLE:,} at most"
             if self.network is None
             else f"the {N_DRIVERS} commonest genes, log burden, principal components of the mutations spread over the "
             f"network (α = {self.alpha:g})"
@@ -215,6 +215,8 @@ def _of_mutations(model: GuidedClustering, X: pd.DataFrame) -> tuple[Space, np.n
 
 def _of_expression(model: GuidedClustering, X: pd.DataFrame) -> tuple[Space, np.ndarray, np.ndarray]:
     """The risk score's prior undoes the space's stretching of the minor components."""
+    if are_mutations(X):
+        raise InputError("These data are all 0 or 1. Mutations need a `network`, such as `cohort.network`.")
     space = ComponentSpace.fitted(X, max(N_COMPONENTS, model.n_clusters), model.batches)
     stretch = np.linalg.norm(space.axes, axis=0)
     return (

@@ -12,7 +12,7 @@ from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.progress import progress
 from stratalyst.subtyping.codings import Measurements, Mutations
-from stratalyst.subtyping.frames import are_mutations, seed_from
+from stratalyst.subtyping.frames import seed_from
 from stratalyst.subtyping.presets import COMPACT_FOR_MEASUREMENTS, PRESETS
 
 CHECKPOINT_STEPS = 250
@@ -59,7 +59,7 @@ class WGAN(BaseEstimator):
         resume: Checkpoint | None = None,
         on_checkpoint: Callable[[Checkpoint], None] | None = None,
     ) -> "WGAN":
-        """Train on a table of patients by genes: mutations if it is all 0 and 1, and else measurements.
+        """Train on a table of patients by genes: mutations if it holds 0 and 1, and else measurements.
 
         ``on_checkpoint`` receives plain arrays every 250 steps and at the end. Passed back as ``resume``,
         with the same data and settings, they give the result of unbroken training.
@@ -68,7 +68,9 @@ class WGAN(BaseEstimator):
 
         if self.preset not in PRESETS:
             raise InputError(f"Unknown preset {self.preset!r}; choose from {', '.join(PRESETS)}.")
-        is_binary = are_mutations(X)
+        is_binary = (
+            np.mean((np.asarray(X) == 0) | (np.asarray(X) == 1)) > 0.99
+        )  # A stray value is then named.
         preset = PRESETS[self.preset] if is_binary or self.preset != "compact" else COMPACT_FOR_MEASUREMENTS
         n_steps = preset.n_steps if self.n_steps is None else self.n_steps
         defaults.check_count("n_steps", n_steps)

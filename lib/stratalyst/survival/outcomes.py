@@ -64,12 +64,12 @@ class Outcomes:
         """One or more labelings of all rows, as rows of labels for these outcomes."""
         return np.ascontiguousarray(np.atleast_2d(labelings)[:, self.rows], dtype=np.int16)
 
-    def martingale_residuals(self) -> np.ndarray:
-        """Events seen less events expected by the Nelson-Aalen hazard: positive for an early event."""
-        at_risk = len(self.time) - np.searchsorted(self.time, self.time)
-        return (
-            self.event - np.cumsum(self.event / at_risk)[np.searchsorted(self.time, self.time, "right") - 1]
-        )
+    def martingale_residuals(self, hazard: np.ndarray | None = None) -> np.ndarray:
+        """Events seen less those expected, given any relative ``hazard``: positive for an early event."""
+        hazard = np.ones(len(self.time)) if hazard is None else hazard
+        at_risk = np.cumsum(hazard[::-1])[::-1][np.searchsorted(self.time, self.time)]
+        baseline = np.cumsum(self.event / at_risk)[np.searchsorted(self.time, self.time, "right") - 1]
+        return self.event - hazard * baseline
 
 
 def _check_indexed_by_id(survival: pd.DataFrame) -> None:

@@ -78,6 +78,8 @@ data:
   # label_column: null
   ## The column that names each sample's patient, to keep a patient's together.
   # groups: null
+  ## A column of batches whose name does not say so.
+  # batch_column: null
   ## A table of probes and their gene symbols, such as a GEO platform.
   # annotation: null
   ## The annotation table's column of symbols.
