@@ -144,7 +144,9 @@ def test_the_auc_is_scikit_learns_and_its_interval_covers():
 def test_outliers_in_a_small_class_give_no_signature():
     rng, y = np.random.default_rng(0), np.arange(100) < 8
     on_or_off = (rng.normal(size=(100, 500)) + 5 * (rng.random((100, 500)) < 0.05) for _ in range(40))
-    assert sum(len(st.Signature().fit(X, y).genes_) > 0 for X in on_or_off) <= 4
+    floored = (np.maximum(rng.normal(size=(100, 500)), 1.5) for _ in range(40))
+    for cohorts in (on_or_off, floored):
+        assert sum(len(st.Signature().fit(X, y).genes_) > 0 for X in cohorts) <= 4
 
 
 def test_the_verdict_names_a_pair_of_classes_that_it_cannot_tell_apart():

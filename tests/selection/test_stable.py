@@ -14,7 +14,7 @@ def test_scores_follow_the_formula(X, y):
     difference = first.mean() - second.mean()
     error = difference / stats.ttest_ind(first, second).statistic
     spread = error / np.sqrt(1 / len(first) + 1 / len(second))
-    expected = (difference.abs() - error / 2) / (spread + 3 * spread.median())
+    expected = (difference.abs() - 1.5 * error) / (spread + 4 * spread.median())
     scores = StableSelector().fit(X, y).scores_
     np.testing.assert_allclose(scores / scores.max(), expected / expected.max())
 

@@ -70,7 +70,7 @@ def selection_methods(
         f"All of this was repeated in {checked.n_rounds} rounds of {checked.n_folds}-fold cross-validation,",
         "and the AUC has the interval of Newcombe (2006).",
         f"Gene rankings were compared on {len(study.held_out)} stratified 90% subsamples (Abeel et al. 2010).",
-        "StableSelector ranks by (|difference of means| − ½ standard error) / (s + 3 × median s) on log values.",
+        "StableSelector ranks by (|difference of means| − 1.5 standard errors) / (s + 4 × median s) on log values.",
         "For the other methods, each gene was centred on its training median and divided by its training IQR / 1.35.",
     ]
     if "drop_fraction" in settings:

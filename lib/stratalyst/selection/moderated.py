@@ -8,7 +8,6 @@ from scipy.optimize import brentq
 from scipy.stats import false_discovery_control
 
 from stratalyst.selection.design import Design, basis, indicators, information_left
-from stratalyst.selection.filters import sample_ranks
 
 _TOLERABLE_SKEWNESS = 0.1
 """Of the contrast between the smallest class and the rest. A class of 100 is always under it."""
@@ -71,7 +70,11 @@ def moderated_test(units: Units) -> GeneTests:
     skewness = (1 - 2 * share) / np.sqrt(n_units * share * (1 - share))
     if share >= 0.5 / len(sizes) or skewness < _TOLERABLE_SKEWNESS:
         return tests
-    scores = special.ndtri((sample_ranks(units.values) + 1) / (n_units + 1))
+    mixed = np.random.default_rng(0).permutation(
+        n_units
+    )  # Ties are broken at random, or they would skew the scores.
+    ranks = units.values[mixed].argsort(axis=0, kind="stable").argsort(axis=0)[mixed.argsort()]
+    scores = special.ndtri(np.arange(1, n_units + 1) / (n_units + 1))[ranks]
     return replace(
         tests, p_values=np.maximum(tests.p_values, _linear_test(replace(units, values=scores)).p_values)
     )

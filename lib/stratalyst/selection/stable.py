@@ -11,18 +11,18 @@ from stratalyst.parallel import one_blas_thread
 from stratalyst.selection.base import GeneRanker, rank_by
 from stratalyst.selection.logs import STANDARDISED, are_standardised, as_logs, pseudocount
 
-_CAUTION = 0.5
-_DAMPING = 3
+_CAUTION = 1.5
+_DAMPING = 4
 _ENOUGH_FOR_A_LEVEL = 100
 
 
 class StableSelector(GeneRanker):
     """Rank genes by the size of their difference between the classes, on log values that are not scaled.
 
-    A gene scores (|difference of means| − ½ standard error) / (s + 3 × the genes' median s), s being its spread
+    A gene scores (|difference of means| − 1.5 standard errors) / (s + 4 × the genes' median s), s being its spread
     within the classes. What recurs in another study is the size of an effect (MAQC Consortium 2006), which a
     t-test divides away; the damped denominator (Tusher et al. 2001) keeps most of it. Taking off the standard
-    error stops noisy genes from leading where nothing differs. With more than two classes, the root of the mean
+    errors stops noisy genes from leading where nothing differs. With more than two classes, the root of the mean
     square between them stands for the difference.
 
     Put no scaler before it: it warns of standardised genes. Values that are plainly unlogged are logged.
