@@ -25,7 +25,11 @@ def runs(tmp_path):
 @pytest.mark.parametrize("path", sorted(shipped("params").glob("*.yaml")), ids=lambda path: path.stem)
 def test_each_named_set_runs_its_cohort(path):
     (parameters,) = expand(*read_study(path.stem))
-    assert parameters.title == parameters.data.cohort == path.stem
+    assert parameters.title == path.stem and path.stem in (
+        parameters.data.cohort,
+        f"{parameters.data.cohort}_subtypes",
+    )
+    assert (parameters.data.analysis == "subtypes") == path.stem.endswith("_subtypes")
 
 
 @pytest.mark.parametrize(
