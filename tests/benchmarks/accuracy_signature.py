@@ -1,4 +1,4 @@
-"""Agreement between studies, error control, and the delivered signature's AUC. About 6 minutes.
+"""Agreement between studies, error control, and the delivered signature's AUC. About 12 minutes.
 
 python tests/benchmarks/accuracy_signature.py [between] [carried] [delivered] [errors] [shuffled] [fakes] [coverage]
 """

@@ -8,6 +8,7 @@ Times are CPU seconds over all threads, except where a row says "wall". About 4 
 import resource
 import sys
 import time
+import warnings
 
 import numpy as np
 from joblib import cpu_count
@@ -112,6 +113,7 @@ def workers():
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "The genes have all been scaled")  # Its time is the same.
     warm_up = simulate_expression()
     st.stability_study(
         METHODS | {"stable": st.StableSelector()}, warm_up.expression, warm_up.labels, n_subsamples=2
