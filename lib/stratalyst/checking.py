@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
 from stratalyst.errors import InputError
 
-Model = TypeVar("Model", bound=BaseModel)
 
-
-def checked(model: type[Model], settings: Mapping[str, Any]) -> Model:
+def checked[Model: BaseModel](model: type[Model], settings: Mapping[str, Any]) -> Model:
     """The settings with defaults filled in, or an error that names each mistake."""
     try:
         return model.model_validate(settings)

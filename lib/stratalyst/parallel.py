@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import Parallel, delayed, parallel_config
 from joblib.parallel import get_active_backend
@@ -15,7 +15,6 @@ from threadpoolctl import ThreadpoolController
 from stratalyst.errors import InputError
 from stratalyst.progress import progress
 
-T = TypeVar("T")
 _ATTEMPTS = 5
 
 _connection = ExitStack()
@@ -62,12 +61,12 @@ class _Inputs:
     arguments: tuple[Any, ...]
 
 
-def _call(function: Callable[..., T], task: Any, inputs: _Inputs) -> T:
+def _call[T](function: Callable[..., T], task: Any, inputs: _Inputs) -> T:
     with one_blas_thread():
         return function(task, *inputs.arguments)
 
 
-def parallel_map(
+def parallel_map[T](
     function: Callable[..., T],
     tasks: Sequence[Any],
     *shared: Any,

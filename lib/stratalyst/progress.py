@@ -5,11 +5,9 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import tqdm
-
-T = TypeVar("T")
 
 _bar: ContextVar[Callable[..., Any] | None] = ContextVar("bar", default=None)
 
@@ -25,7 +23,7 @@ def show_progress(*, widgets: bool) -> None:
         _bar.set(partial(tqdm.tqdm, ncols=90, file=sys.__stderr__))
 
 
-def progress(items: Iterable[T], label: str | None, total: int | None = None) -> Iterator[T]:
+def progress[T](items: Iterable[T], label: str | None, total: int | None = None) -> Iterator[T]:
     """Iterate under a bar, if bars are switched on. Loops inside this one draw none."""
     bar = _bar.get()
     if label is None or bar is None:

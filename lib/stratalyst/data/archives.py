@@ -9,19 +9,17 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 from stratalyst.data.limits import check_limit
 from stratalyst.data.spec import Options, absolute_paths
 from stratalyst.errors import InputError
 
-Given = TypeVar("Given", bound=Options)
 _UNUSED = re.compile(r"(.*/)?(\.[^/]*|data_(cna|methylation|rppa|linear|log2|mrna|rna_seq)[^/]*\.txt)", re.I)
 """Hidden files, and the large tables of a cBioPortal study that nothing here reads."""
 
 
 @contextmanager
-def unpacked(options: Given) -> Iterator[Given]:
+def unpacked[Given: Options](options: Given) -> Iterator[Given]:
     """The same options, with each archive replaced by its contents in a scratch folder."""
     paths = {key: Path(path) for key, path in absolute_paths(dict(options), Path()).items()}
     archives = {key: path for key, path in paths.items() if _is_archive(path)}

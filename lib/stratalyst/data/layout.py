@@ -27,7 +27,7 @@ class InMemory:
     def __str__(self) -> str:
         return f"<{self.name}>"
 
-    def __deepcopy__(self, memo: Any) -> "InMemory":
+    def __deepcopy__(self, memo: Any) -> InMemory:
         return self
 
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import networkx as nx
 import pandas as pd
@@ -25,8 +25,6 @@ from stratalyst.data.public_expression import expression_cohort
 from stratalyst.data.spec import DEFAULT_NETWORK, MUTATION_COHORTS, DataSpec
 from stratalyst.data.survival import read_clinical, with_noted_endpoint
 from stratalyst.errors import InputError
-
-Loaded = TypeVar("Loaded", bound=Cohort)
 
 
 def load_cohort(name: str | None = None, **data: Any) -> Any:
@@ -92,7 +90,7 @@ def load_new_samples(
     )
 
 
-def _recorded(spec: DataSpec, load: Callable[[DataSpec], Loaded]) -> Loaded:
+def _recorded[Loaded: Cohort](spec: DataSpec, load: Callable[[DataSpec], Loaded]) -> Loaded:
     """The cohort, with its options and the checksums of the very bytes that it was read from."""
     before = _stamps(spec)
     with unpacked(spec) as readable:

@@ -8,7 +8,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, groupby, islice
 from pathlib import Path
 from statistics import median_high
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -22,7 +21,6 @@ from stratalyst.data.text import most_lines, opened, read_lines
 from stratalyst.errors import InputError
 
 Row = list[str]
-Part = TypeVar("Part")
 
 _NOTE = ("#", "!", "^")
 _BLANK = ' \t\xa0"`'
@@ -229,7 +227,7 @@ class Table:
         filled = (1 for line in lines if line.strip(self.separator + _BLANK))
         return sum(islice(filled, self._start + 1, self._start + 2 + LIMITS["features"]))
 
-    def blocks(
+    def blocks[Part](
         self, convert: Callable[..., Part], *groups: Sequence[int], with_header: bool = False
     ) -> Iterator[Part]:
         """What ``convert`` makes of each block of rows, in order.

@@ -40,7 +40,7 @@ class Fold:
     """Which of the ``points`` get a subtype. A risk score needs no place."""
 
     @classmethod
-    def build(cls, held_out: np.ndarray, model: Any, X: pd.DataFrame) -> "Fold":
+    def build(cls, held_out: np.ndarray, model: Any, X: pd.DataFrame) -> Fold:
         """A small subtype can dissolve when some patients are held out. The fold then has fewer, or only one."""
         try:
             prepared = prepare(clone(model), X[~held_out])

@@ -74,7 +74,7 @@ class EnsembleRFE(GeneRanker):
         if self.aggregation not in ("cla", "cwa"):
             raise InputError(f"aggregation must be 'cla' or 'cwa', not {self.aggregation!r}.")
 
-    def aggregate(self, fitted: "EnsembleRFE") -> np.ndarray:
+    def aggregate(self, fitted: EnsembleRFE) -> np.ndarray:
         """This ensemble's ranking, from the first bootstraps of a fitted one that is at least as large.
 
         An undefined AUC counts as the mean of the others.

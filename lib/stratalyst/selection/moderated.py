@@ -23,7 +23,7 @@ class Units:
     """The covariates; and the patients too, where most of the contrast lies within patients."""
 
     @classmethod
-    def of(cls, values: np.ndarray, classes: np.ndarray, design: Design) -> "Units":
+    def of(cls, values: np.ndarray, classes: np.ndarray, design: Design) -> Units:
         terms, patients = design.terms, design.patients
         if patients.max() + 1 == len(patients):
             return cls(values, classes, terms)

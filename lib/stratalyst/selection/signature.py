@@ -118,7 +118,7 @@ class Signature(ClassifierMixin, BaseEstimator):
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 
-    def choose(self, values: np.ndarray, classes: np.ndarray, design: Design) -> "Choice":
+    def choose(self, values: np.ndarray, classes: np.ndarray, design: Design) -> Choice:
         """All of the fitting, on arrays that have been checked. Validation repeats it in each fold."""
         if not (isinstance(self.fdr, Real) and 0 < self.fdr < 1):
             raise InputError(f"fdr must lie between 0 and 1, not {self.fdr!r}.")

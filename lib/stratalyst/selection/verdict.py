@@ -24,7 +24,7 @@ NAMES = {
 
 
 def signature_verdict(
-    checked: "SignatureValidation",
+    checked: SignatureValidation,
     study: StabilityStudy,
     shuffled: pd.DataFrame,
     method: str,
@@ -60,7 +60,7 @@ def signature_verdict(
     return " ".join([finding(checked), stability, control, *caveats(signature)])
 
 
-def finding(checked: "SignatureValidation") -> str:
+def finding(checked: SignatureValidation) -> str:
     """Whether there is a signature, and whether it classifies held-out samples."""
     signature, auc, pairs = checked.signature, checked.auc, checked.pairs.dropna()
     size, rate = len(signature.genes_), _rate(signature)
@@ -86,7 +86,7 @@ def finding(checked: "SignatureValidation") -> str:
     return words
 
 
-def caveats(signature: "Signature") -> list[str]:
+def caveats(signature: Signature) -> list[str]:
     """What the fit allowed for, and what it could not."""
     sentences = []
     if signature.covariates_ and not signature.coinciding_:
@@ -111,5 +111,5 @@ def confounded(covariates: list[str]) -> str:
     )
 
 
-def _rate(signature: "Signature") -> str:
+def _rate(signature: Signature) -> str:
     return f"a false discovery rate of {100 * signature.fdr:g}%"

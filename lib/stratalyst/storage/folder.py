@@ -99,7 +99,7 @@ class Folder:
         """``run.json``; empty if the folder has none of ours."""
         try:
             found = read_json(self.path / "run.json")
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return {}
         if not isinstance(found, dict) or not isinstance(found.get("format"), int) or "stages" not in found:
             return {}

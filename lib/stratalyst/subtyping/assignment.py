@@ -30,7 +30,7 @@ class Rule:
     labels: np.ndarray
 
     @classmethod
-    def nearest(cls, prototypes: np.ndarray, labels: np.ndarray) -> "Rule":
+    def nearest(cls, prototypes: np.ndarray, labels: np.ndarray) -> Rule:
         """Closeness as minus the squared distance, less the point's own squared length."""
         prototypes = prototypes.astype(float)
         return cls(2 * prototypes, -(prototypes**2).sum(axis=1), labels)
@@ -205,7 +205,7 @@ class Assigner:
             raise InputError("Only expression can be recentred, for a model of its principal components.")
         return self.space.recentred(X)
 
-    def labelled_by_subtype(self) -> "Assigner":
+    def labelled_by_subtype(self) -> Assigner:
         """The same model with its subtypes for labels, so that ``predict`` gives those too."""
         rule = replace(self.rule, labels=self.subtypes[self.rule.labels])
         return replace(self, rule=rule, subtypes=unchanged_numbers(rule))

@@ -75,7 +75,7 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any = None, candidates: Any = None) -> "CatalysisClustering":
+    def fit(self, X: Any, y: Any = None, candidates: Any = None) -> CatalysisClustering:
         """Cluster ``X`` with catalysts chosen on ``y``, from ``candidates`` or else from the generator.
 
         Frames are matched by id. A row with no outcome is clustered, but not scored.
@@ -104,7 +104,7 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         return self.assigner_.predict(X)
 
-    def prepare(self, X: Any, candidates: Any = None, clustering: Clustering | None = None) -> "Search":
+    def prepare(self, X: Any, candidates: Any = None, clustering: Clustering | None = None) -> Search:
         """Do all the work that outcomes take no part in. ``clustering`` is that of an earlier result."""
         self._check_settings()
         patients, order = canonical(X)
@@ -166,7 +166,7 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
         drawn = generator.sample(self.n_candidates, **({"random_state": seed} if unseeded else {}))
         return drawn[0] if isinstance(drawn, tuple) else drawn  # A mixture model adds component labels.
 
-    def _describe_search(self, prepared: "Search", choice: Catalysed, X: Any) -> None:
+    def _describe_search(self, prepared: Search, choice: Catalysed, X: Any) -> None:
         pool, usable = prepared.candidates, np.flatnonzero(prepared.search.usable)
         kept = usable[choice.catalysts]
         framed = isinstance(pool, pd.DataFrame)

@@ -96,10 +96,10 @@ class GuidedClustering(ClusterMixin, BaseEstimator):
         self.batches = batches
         self.random_state = random_state
 
-    def __sklearn_clone__(self) -> "GuidedClustering":
+    def __sklearn_clone__(self) -> GuidedClustering:
         return type(self)(**self.get_params())  # The network is only read, and slow to copy.
 
-    def fit(self, X: pd.DataFrame, y: pd.DataFrame | None = None) -> "GuidedClustering":
+    def fit(self, X: pd.DataFrame, y: pd.DataFrame | None = None) -> GuidedClustering:
         """Cluster a frame of patients by genes, steered by the survival ``y`` if there is one.
 
         Frames are matched by id. A patient with no outcome is clustered like any other.
@@ -123,7 +123,7 @@ class GuidedClustering(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         return self.assigner_.risk(X)
 
-    def prepare(self, X: pd.DataFrame) -> "Structure":
+    def prepare(self, X: pd.DataFrame) -> Structure:
         """Do all the work that outcomes take no part in."""
         check_settings(n_clusters=self.n_clusters, alpha=self.alpha)
         if self.horizon is not None and not self.horizon > 0:

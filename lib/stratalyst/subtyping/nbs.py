@@ -83,10 +83,10 @@ class NBS(ClusterMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def __sklearn_clone__(self) -> "NBS":
+    def __sklearn_clone__(self) -> NBS:
         return type(self)(**self.get_params())  # The network is only read, and slow to copy.
 
-    def fit(self, X: pd.DataFrame, y: Any = None) -> "NBS":
+    def fit(self, X: pd.DataFrame, y: Any = None) -> NBS:
         """Cluster a 0/1 frame of patients by genes. Survival, as ``y``, only puts ``subtypes_`` in order."""
         check_settings(**self.get_params(deep=False))
         network = GeneNetwork.of(self.network)

@@ -28,7 +28,7 @@ class GeneNetwork:
     """Sorted pairs of positions in ``genes``, the lower first."""
 
     @classmethod
-    def of(cls, graph: "nx.Graph | GeneNetwork") -> "GeneNetwork":
+    def of(cls, graph: nx.Graph | GeneNetwork) -> GeneNetwork:
         """Drop directions, weights, self-loops and unconnected genes, and forget the order of insertion."""
         if isinstance(graph, GeneNetwork):
             return graph
@@ -42,7 +42,7 @@ class GeneNetwork:
             raise InputError(f"The network has {len(genes):,} genes; the limit is {MAX_GENES:,}.")
         return cls(genes, np.unique(np.sort(positions.reshape(-1, 2), axis=1), axis=0).astype(np.int32))
 
-    def __deepcopy__(self, memo: Any) -> "GeneNetwork":
+    def __deepcopy__(self, memo: Any) -> GeneNetwork:
         return self
 
     def adjacency(self) -> sparse.csr_array:

@@ -58,7 +58,7 @@ class WGAN(BaseEstimator):
         *,
         resume: Checkpoint | None = None,
         on_checkpoint: Callable[[Checkpoint], None] | None = None,
-    ) -> "WGAN":
+    ) -> WGAN:
         """Train on a table of patients by genes: mutations if it holds 0 and 1, and else measurements.
 
         ``on_checkpoint`` receives plain arrays every 250 steps and at the end. Passed back as ``resume``,

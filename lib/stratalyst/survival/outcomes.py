@@ -28,7 +28,7 @@ class Outcomes:
     rows: np.ndarray
 
     @classmethod
-    def of(cls, survival: pd.DataFrame, patients: pd.Index | None = None) -> "Outcomes":
+    def of(cls, survival: pd.DataFrame, patients: pd.Index | None = None) -> Outcomes:
         """The outcomes of ``patients`` (by default all), matched by id. Those who have none are left out."""
         if not isinstance(survival, pd.DataFrame) or not {"time", "event"} <= set(survival.columns):
             raise InputError("Survival must be a DataFrame with the columns `time` and `event`.")
@@ -49,12 +49,12 @@ class Outcomes:
         rows = rows[np.lexsort((-event[rows], time[rows]))]
         return cls(time[rows], event[rows] == 1, rows)
 
-    def among(self, kept: np.ndarray) -> "Outcomes":
+    def among(self, kept: np.ndarray) -> Outcomes:
         """The outcomes of the rows where ``kept`` is true, those rows numbered afresh."""
         own = kept[self.rows]
         return Outcomes(self.time[own], self.event[own], (np.cumsum(kept) - 1)[self.rows[own]])
 
-    def until(self, horizon: float | None) -> "Outcomes":
+    def until(self, horizon: float | None) -> Outcomes:
         """Follow-up ended at ``horizon``."""
         if horizon is None:
             return self
