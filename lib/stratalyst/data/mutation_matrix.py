@@ -128,7 +128,7 @@ def _without_gaps(
         account.count("Missing values, read as not mutated", missing.sum(), first)
         account.naming.append("Missing values, read as not mutated")
         return binary
-    if too_many(incomplete.sum(), len(binary), share=0.05):
+    if too_many(int(incomplete.sum()), len(binary), share=0.05):
         raise InputError(
             f"{source} has {missing.sum():,} missing values, {first}, and a gene that was not sequenced is not "
             "unmutated. Remove those genes or, if they were sequenced, set `missing_as_unmutated: true`."

@@ -39,7 +39,7 @@ class SVMProblem:
         """C itself, or for ``"search"`` the grid's value of the best AUC in stratified 5-fold validation."""
         if C != "search":
             return check_cost(C)
-        n_folds = min(5, np.bincount(self.classes).min())
+        n_folds = min(5, int(np.bincount(self.classes).min()))
         folds = np.argsort(np.argsort(self.classes, kind="stable")) % n_folds
         aucs = [
             np.mean([held_out_auc(self.gram, self.signs, cost * (folds != fold)) for fold in range(n_folds)])

@@ -65,7 +65,7 @@ def _distances(values: np.ndarray) -> np.ndarray:
     known, values = np.isfinite(values).astype(np.float32), np.nan_to_num(values)
     with one_blas_thread():
         if known.all():
-            squares, counts = np.square(values).sum(axis=1, keepdims=True), np.ones((1, 1))
+            squares, counts = np.square(values).sum(axis=1, keepdims=True), np.ones_like(known[:1, :1], float)
         else:
             squares, counts = np.square(values) @ known.T, known @ known.T
         distances = (squares + squares.T - 2 * (values @ values.T)) / np.maximum(counts, 1)

@@ -10,9 +10,12 @@ from stratalyst.storage.provenance import code_digest
 
 
 def checkpoints(folder: Path, generator: Any, cohort_id: str) -> dict[str, Any]:
-    """Arguments for ``WGAN.fit``. The folder keeps one checkpoint, which serves only the training that made it."""
-    path, resume = folder / f"checkpoint-{digest(cohort_id, generator.get_params(), code_digest())}.npz", None
-    for outdated in set(folder.glob("checkpoint-*.npz")) - {path}:
+    """Arguments for ``WGAN.fit``. A checkpoint serves only the training, and the kind of device, that made it."""
+    from stratalyst.subtyping.training import device_named  # torch is slow to import.
+
+    training = f"checkpoint-{digest(cohort_id, generator.get_params(), code_digest())}"
+    path, resume = folder / f"{training}-{device_named(generator.device).type}.npz", None
+    for outdated in set(folder.glob("checkpoint-*.npz")) - set(folder.glob(f"{training}-*.npz")):
         outdated.unlink()
     with suppress(*DAMAGED):
         resume = read_arrays(path)

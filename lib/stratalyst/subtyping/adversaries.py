@@ -1,26 +1,17 @@
 """The generator and critic of a Wasserstein GAN for mutation profiles, and their training step."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import chain, pairwise
 
 import numpy as np
 import torch
 from torch.nn import functional
 
+from stratalyst.errors import InputError
 from stratalyst.subtyping.presets import Preset
+from stratalyst.subtyping.training import Optimiser, replayed
 
 Layers = list[tuple[torch.Tensor, torch.Tensor]]
-
-
-@contextmanager
-def torch_threads(count: int | None) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count or before)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
 
 
 class Adversaries:
@@ -29,17 +20,16 @@ class Adversaries:
     A row of ``patients`` holds 0 or 1 for each modelled gene and, last, the count of other mutated genes.
     """
 
-    def __init__(self, patients: np.ndarray, preset: Preset, device: str, seed: int) -> None:
-        self.preset = preset
-        self.device = torch.device(
-            ("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device
-        )
+    can_be_recorded = True
+
+    def __init__(self, patients: np.ndarray, preset: Preset, device: torch.device, seed: int) -> None:
+        self.preset, self.device = preset, device
         self.random = torch.Generator(self.device).manual_seed(seed)
         self.patients = torch.as_tensor(patients, dtype=torch.float32, device=self.device)
         self._start()
         self.optimisers = {
-            "generator": self._optimiser(self.generator),
-            "critic": self._optimiser(self.critic),
+            side: Optimiser(list(chain.from_iterable(layers)), rmsprop=preset.as_published)
+            for side, layers in {"generator": self.generator, "critic": self.critic}.items()
         }
         self._real = self._features(self.patients)
 
@@ -56,7 +46,13 @@ class Adversaries:
             bias.data[:n_genes] = torch.logit(self.patients[:, :-1].mean(0), eps=1e-3)
             bias.data[n_genes] = self.patients[:, -1].median().clamp(min=1e-3).log()
 
-    def train_step(self, progress: float) -> tuple[float, float]:
+    def steps(self, first: int, n_steps: int) -> Iterator[torch.Tensor]:
+        """The results of `train_step`, from the ``first`` on."""
+        if self.device.type == "cuda" and self.preset.as_published and self.can_be_recorded:
+            return replayed(lambda: self.train_step(0), self.random)  # The paper's rate is constant.
+        return (self.train_step(step / n_steps) for step in range(first, n_steps))
+
+    def train_step(self, progress: float) -> torch.Tensor:
         """Several critic steps, then one for the generator. Gives the distance estimate and its loss."""
         preset, size = self.preset, self.preset.batch_size
         rate = preset.learning_rate * (1 if preset.as_published else 1 - progress)
@@ -69,14 +65,14 @@ class Adversaries:
             real_score, fake_score = self._judge(torch.cat([real, fake])).view(2, -1).mean(1)
             distance = real_score - fake_score
             if preset.as_published:
-                _descend(critic, -distance, rate)
-                for weights in _weights(critic):
+                critic.descend(-distance, rate)
+                for weights in critic.weights:
                     weights.data.clamp_(-0.01, 0.01)
             else:
-                _descend(critic, self._gradient_penalty(real, fake) - distance, rate)
+                critic.descend(self._gradient_penalty(real, fake) - distance, rate)
         loss = -self._judge(self._features(self.generate(size, self.random))).mean()
-        _descend(generator, loss, rate)
-        return distance.item(), loss.item()
+        generator.descend(loss, rate)
+        return torch.stack([distance, loss]).detach()
 
     def generate(self, size: int, random: torch.Generator, *, training: bool = True) -> torch.Tensor:
         """Rows like those of ``patients``. Draws pass the gradient of their expectation straight through."""
@@ -104,29 +100,27 @@ class Adversaries:
 
     def export(self) -> dict[str, np.ndarray]:
         """Everything that training needs to go on exactly where it is, as plain arrays."""
-        held = {"random": self.random.get_state()}
-        for side, optimiser in self.optimisers.items():
-            for place, weights in enumerate(_weights(optimiser)):
-                state = {"weights": weights, **optimiser.state[weights]}
-                held |= {f"{side}.{place}.{name}": value for name, value in state.items()}
-        return {name: value.detach().cpu().numpy().copy() for name, value in held.items()}
+        held = {"random": self.random.get_state(), **self._state()}
+        arrays = {name: value.detach().cpu().numpy().copy() for name, value in held.items()}
+        return arrays | {"device": np.array(self.device.type)}
 
     def restore(self, arrays: dict[str, np.ndarray]) -> None:
+        if (written_on := str(arrays.get("device", "another version"))) != self.device.type:
+            raise InputError(
+                f"This checkpoint comes from training on {written_on}, whose random draws {self.device.type} "
+                "cannot continue. Resume it there, or train afresh without it."
+            )
         self.random.set_state(torch.tensor(arrays["random"]))
-        for side, optimiser in self.optimisers.items():
-            states = {}
-            for place, weights in enumerate(_weights(optimiser)):
-                prefix = f"{side}.{place}."
-                names = [name for name in arrays if name.startswith(prefix)]
-                states[place] = {name.removeprefix(prefix): torch.tensor(arrays[name]) for name in names}
-                weights.data.copy_(states[place].pop("weights"))
-            optimiser.load_state_dict(optimiser.state_dict() | {"state": states})
+        for name, value in self._state().items():
+            value.data.copy_(torch.tensor(arrays[name]))
 
-    def _optimiser(self, layers: Layers) -> torch.optim.Optimizer:
-        weights = list(chain.from_iterable(layers))
-        if self.preset.as_published:
-            return torch.optim.RMSprop(weights, alpha=0.9)
-        return torch.optim.Adam(weights, betas=(0.5, 0.9), fused=True)
+    def _state(self) -> dict[str, torch.Tensor]:
+        return {
+            f"{side}.{place}.{name}": value
+            for side, optimiser in self.optimisers.items()
+            for name, values in optimiser.state.items()
+            for place, value in enumerate(values)
+        }
 
     def _layers(self, sizes: list[int]) -> Layers:
         layers = []
@@ -173,6 +167,8 @@ class MeasurementAdversaries(Adversaries):
     Each batch of its output is made uncorrelated too, so that it cannot drop a small group of patients.
     """
 
+    can_be_recorded = False  # Cholesky's factorisation waits for the GPU, to check its result.
+
     def _start(self) -> None:
         width = self.patients.shape[1]
         self.generator = self._layers([self.preset.n_inputs, *self.preset.generator_units, width])
@@ -190,15 +186,3 @@ class MeasurementAdversaries(Adversaries):
 
     def _features(self, rows: torch.Tensor) -> torch.Tensor:
         return rows
-
-
-def _weights(optimiser: torch.optim.Optimizer) -> list[torch.Tensor]:
-    return optimiser.param_groups[0]["params"]
-
-
-def _descend(optimiser: torch.optim.Optimizer, loss: torch.Tensor, rate: float) -> None:
-    """One step for one network. The other network's gradients are not computed."""
-    optimiser.param_groups[0]["lr"] = rate
-    optimiser.zero_grad()
-    loss.backward(inputs=_weights(optimiser))
-    optimiser.step()

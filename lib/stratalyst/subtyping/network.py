@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 from threading import Lock
 from typing import Any
 
@@ -34,13 +35,19 @@ class GeneNetwork:
             return graph
         if not isinstance(graph, nx.Graph):
             raise InputError(f"The network must be a networkx graph, not {type(graph).__name__}.")
-        ends = np.array([(str(a), str(b)) for a, b in graph.edges() if str(a) != str(b)])
-        if not len(ends):
+        names, places = np.unique(np.array(list(map(str, graph)), str), return_inverse=True)
+        place_of, near = dict(zip(graph, places.tolist(), strict=True)), dict(graph.adjacency())
+        ones = np.repeat([place_of[gene] for gene in near], list(map(len, near.values())))
+        others = np.fromiter(map(place_of.__getitem__, chain.from_iterable(near.values())), int)
+        if np.array_equal(ones, others):
             raise InputError("The network has no edge between two different genes.")
-        genes, positions = np.unique(ends, return_inverse=True)
-        if len(genes) > MAX_GENES:
-            raise InputError(f"The network has {len(genes):,} genes; the limit is {MAX_GENES:,}.")
-        return cls(genes, np.unique(np.sort(positions.reshape(-1, 2), axis=1), axis=0).astype(np.int32))
+        links = sparse.csr_array((ones != others, (ones, others)), shape=(len(names),) * 2)
+        links = links + links.T
+        linked = np.diff(links.indptr) > 0
+        if linked.sum() > MAX_GENES:
+            raise InputError(f"The network has {linked.sum():,} genes; the limit is {MAX_GENES:,}.")
+        upper = sparse.triu(links[linked][:, linked], format="csr").sorted_indices()
+        return cls(names[linked], np.column_stack(upper.nonzero()).astype(np.int32))
 
     def __deepcopy__(self, memo: Any) -> GeneNetwork:
         return self

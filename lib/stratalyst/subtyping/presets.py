@@ -20,7 +20,7 @@ class Preset:
 
 _PAPER = Preset(True, 500, (512,), (1024, 256), 5e-5, 5, 25_000, 64, None)
 PRESETS = {
-    "compact": Preset(False, 32, (64,), (64,), 1e-3, 2, 1500, 128, 128),
+    "compact": Preset(False, 32, (64,), (64,), 5e-3, 2, 300, 128, 128),
     "paper": _PAPER,
     "paper_lung": replace(_PAPER, generator_units=(1024,), critic_units=(1024, 512, 256)),
 }

@@ -15,7 +15,7 @@ from stratalyst.subtyping.codings import Measurements, Mutations
 from stratalyst.subtyping.frames import seed_from
 from stratalyst.subtyping.presets import COMPACT_FOR_MEASUREMENTS, PRESETS
 
-CHECKPOINT_STEPS = 250
+CHECKPOINT_STEPS = {"cpu": 250, "cuda": 2500}
 
 Checkpoint = dict[str, np.ndarray]
 
@@ -61,47 +61,52 @@ class WGAN(BaseEstimator):
     ) -> WGAN:
         """Train on a table of patients by genes: mutations if it holds 0 and 1, and else measurements.
 
-        ``on_checkpoint`` receives plain arrays every 250 steps and at the end. Passed back as ``resume``,
-        with the same data and settings, they give the result of unbroken training.
+        ``on_checkpoint`` receives plain arrays every 250 steps (2,500 on a GPU) and at the end. Passed back as
+        ``resume``, with the same data, settings and kind of device, they give the result of unbroken training.
         """
-        from stratalyst.subtyping.adversaries import Adversaries, MeasurementAdversaries, torch_threads
+        from stratalyst.subtyping.adversaries import (
+            Adversaries,
+            MeasurementAdversaries,
+        )  # torch is slow to import.
+        from stratalyst.subtyping.training import device_named, running_on
 
+        device = device_named(self.device)
         if self.preset not in PRESETS:
             raise InputError(f"Unknown preset {self.preset!r}; choose from {', '.join(PRESETS)}.")
-        is_binary = (
-            np.mean((np.asarray(X) == 0) | (np.asarray(X) == 1)) > 0.99
-        )  # A stray value is then named.
+        values = np.asarray(X)
+        is_binary = np.mean((values == 0) | (values == 1)) > 0.99  # A stray value is then named.
         preset = PRESETS[self.preset] if is_binary or self.preset != "compact" else COMPACT_FOR_MEASUREMENTS
         n_steps = preset.n_steps if self.n_steps is None else self.n_steps
         defaults.check_count("n_steps", n_steps)
         self._coding = Mutations(pd.DataFrame(X), preset) if is_binary else Measurements(pd.DataFrame(X))
         self.columns_ = pd.DataFrame(X).columns
         self._seed = seed_from(self.random_state)
-        self._threads = (
-            None if preset.as_published else 1
-        )  # A small model is fastest, and repeatable, on one.
+        # A small model is fastest, and repeatable, on one thread.
+        self._threads = None if preset.as_published else 1
 
         contest = Adversaries if is_binary else MeasurementAdversaries
-        with torch_threads(self._threads):
-            self._adversaries = contest(self._coding.rows, preset, self.device, self._seed)
+        with running_on(device, self._threads):
+            self._adversaries = contest(self._coding.rows, preset, device, self._seed)
             history = []
             if resume is not None:
                 self._adversaries.restore(resume)
                 history = resume["history"].tolist()
-            for step in progress(range(len(history), n_steps), "WGAN steps"):
-                history.append(self._adversaries.train_step(step / n_steps))
-                if on_checkpoint and (len(history) % CHECKPOINT_STEPS == 0 or len(history) == n_steps):
+            steps = self._adversaries.steps(len(history), n_steps)
+            between_checkpoints = CHECKPOINT_STEPS[device.type]
+            for _ in progress(range(len(history), n_steps), "WGAN steps"):
+                history.append(next(steps).tolist())
+                if on_checkpoint and (len(history) % between_checkpoints == 0 or len(history) == n_steps):
                     on_checkpoint({"history": np.array(history), **self._adversaries.export()})
         self.history_ = pd.DataFrame(history, columns=["distance", "generator_loss"]).rename_axis("step")
         return self
 
     def sample(self, n_samples: int = defaults.N_CANDIDATES, random_state: Any = None) -> pd.DataFrame:
         """Synthetic profiles with the training columns. The same call gives the same profiles."""
-        from stratalyst.subtyping.adversaries import torch_threads
+        from stratalyst.subtyping.training import running_on
 
         check_is_fitted(self)
         rng = np.random.default_rng([self._seed, 0 if random_state is None else 1 + seed_from(random_state)])
-        with torch_threads(self._threads):
+        with running_on(self._adversaries.device, self._threads):
             rows = self._adversaries.sample(n_samples, int(rng.integers(2**62)))
         return synthetic_frame(self._coding.profiles(rows, rng), self._coding.columns)[self.columns_]
 

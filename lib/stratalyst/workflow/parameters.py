@@ -78,7 +78,7 @@ class WGANParameters(Section):
         defaults.PRESET,
         description="`compact` trains in seconds; `paper` and `paper_lung` take hours on a CPU.",
     )
-    n_steps: int | None = _count("n_steps", None, "Generator steps. By default 1,500, or the paper's 25,000.")
+    n_steps: int | None = _count("n_steps", None, "Generator steps. By default 300, or the paper's 25,000.")
     device: str = Field(
         "auto",
         pattern=r"^(auto|cpu|cuda(:\d+)?)$",
