@@ -12,6 +12,9 @@ PENALTY = 200.0
 N_NEIGHBORS = 11
 SUBSAMPLE = 0.8
 N_ITER = 50
+NBS_PATIENTS, RIVAL_PATIENTS = 5000, 1000
+"""The most patients that NBS clusters: as a study's own method, and where it is only there for comparison."""
+MAX_PATIENTS = 50_000
 
 PRESET: Final = "compact"
 N_CANDIDATES = 1000
@@ -33,6 +36,7 @@ COUNTS = {
     "n_rounds": (1, 100_000),
     "n_neighbors": (1, 1_000),
     "n_iter": (1, 10_000),
+    "max_patients": (100, 20_000),
     "n_steps": (1, 1_000_000),
     "n_candidates": (1, 20_000),
     "n_folds": (2, 1_000),

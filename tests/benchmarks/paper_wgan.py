@@ -83,7 +83,8 @@ def fidelity():
         scores = model.search_["in_sample_score"]
         print(
             f"{name}: {len(pool.drop_duplicates())} distinct samples; {len(model.catalysts_)} catalysts move",
-            f"{(model.labels_ != model.baseline_labels_).sum()} patients; in-sample SCM {scores[0]:.2f} to {scores.max():.2f}",
+            f"{(model.labels_ != model.baseline_labels_).sum()} patients;",
+            f"in-sample SCM {scores[0]:.2f} to {scores.max():.2f}",
             flush=True,
         )
 

@@ -1,9 +1,10 @@
 """The largest inputs that are accepted. Each is checked before the memory for it is asked for."""
 
+from stratalyst.defaults import MAX_PATIENTS
 from stratalyst.errors import InputError
 
 LIMITS = {
-    "patients or samples": 50_000,
+    "patients or samples": MAX_PATIENTS,
     "features": 250_000,
     "matrix cells": 1_200_000_000,
     "network genes": 30_000,

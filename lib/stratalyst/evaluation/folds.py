@@ -31,10 +31,12 @@ def deal_folds(patients: pd.Index, n_folds: int, seed: Any) -> np.ndarray:
 
 @dataclass
 class Fold:
-    """A method prepared on the training patients, and the held-out patients embedded in its space."""
+    """A method prepared on the training patients, and all whom it did not cluster embedded in its space."""
 
     held_out: np.ndarray
     prepared: Prepared
+    assigned: np.ndarray
+    """The held-out patients, and any training patient who was left out of a sample or has no place."""
     points: np.ndarray
     placed: np.ndarray
     """Which of the ``points`` get a subtype. A risk score needs no place."""
@@ -51,7 +53,9 @@ class Fold:
             raise InputError(
                 f"In a validation fold of {np.sum(~held_out)} training patients: {error}"
             ) from error
-        return cls(held_out, prepared, *prepared.space.embed_all(X[held_out]))
+        assigned = np.ones(len(X), bool)
+        assigned[np.flatnonzero(~held_out)[prepared.rows]] = False
+        return cls(held_out, prepared, assigned, *prepared.space.embed_all(X[assigned]))
 
     def choose(self, survival: pd.DataFrame) -> Choice:
         """The method's clusters for the training outcomes. ``survival`` has a row for each cohort row."""
@@ -62,7 +66,7 @@ class Fold:
         labels = np.full(len(self.held_out), -1)
         labels[np.flatnonzero(~self.held_out)[self.prepared.rows]] = choice.labels
         with one_blas_thread():
-            labels[self.held_out] = np.where(self.placed, choice.rule.apply(self.points), -1)
+            labels[self.assigned] = np.where(self.placed, choice.rule.apply(self.points), -1)
         return labels
 
 
@@ -84,5 +88,7 @@ def risk_scores(folds: list[Fold], choices: list[Choice]) -> np.ndarray:
     scores = np.full(len(folds[0].held_out), np.nan)
     for fold, choice in zip(folds, choices, strict=True):
         weights = choice.risk_weights
-        scores[fold.held_out] = 0 if weights is None else risk_of(fold.points, weights)
+        scores[fold.held_out] = (
+            0 if weights is None else risk_of(fold.points[fold.held_out[fold.assigned]], weights)
+        )
     return scores

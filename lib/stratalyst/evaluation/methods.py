@@ -8,6 +8,7 @@ from stratalyst.selection.held_out import SignatureValidation
 from stratalyst.selection.signature import ABOUT_AS_GOOD
 from stratalyst.selection.study import StabilityStudy
 from stratalyst.selection.verdict import NAMES
+from stratalyst.subtyping.method import clusterer_of
 
 _OF_EXPRESSION = (
     "Markers are each subtype's best genes against the rest by StableSelector. They describe the subtypes, and have no "
@@ -37,12 +38,15 @@ def evaluation_methods(validation: Validation | None, *, of_expression: bool = F
     )
     if validation is None:
         return markers
+    early = "As a rival, NBS ended a fold's rounds once the odd and the even ones agreed. " * any(
+        getattr(clusterer_of(own), "early_stop", False) for own in validation.estimators.values()
+    )
     return (
         f"The whole procedure, any generator included, was cross-validated in {len(validation.folds)} folds (Simon "
         "et al. 2011). The p-value compares the log-rank statistic of the pooled held-out subtypes, in order of "
         f"training risk, with {len(validation.null)} repeats under permuted outcomes. Concordance counts pairs "
         "within a fold, and its interval takes the fitted models as given. Reproducibility is the mean agreement "
-        f"between two folds' models on the whole cohort. {markers}"
+        f"between two folds' models on the whole cohort. {early}{markers}"
     )
 
 

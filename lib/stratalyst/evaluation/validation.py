@@ -211,7 +211,8 @@ def validate(
     with survival; whether the method beats NBS, or its own clusterer, is ``.difference``.
 
     ``rivals`` are further estimators, scored on the same folds and not tested. The first clustering without
-    outcomes that any of these is or builds on is the one to beat, and by default that is NBS.
+    outcomes that any of these is or builds on is the one to beat, and by default that is NBS. A rival's
+    NBS is given ``early_stop``.
     """
     methods = [model, *rivals]
     are_estimators = all(hasattr(own, "get_params") and not isinstance(own, type) for own in methods)
@@ -271,6 +272,8 @@ def _named_estimators(methods: list[Any], seed: int, n_jobs: int | None) -> dict
         own = clone(method) if getattr(method, "random_state", None) is not None else seeded(method, seed)
         if n_jobs != -1 and hasattr(own, "n_jobs"):
             own.set_params(n_jobs=n_jobs)
+        if estimators:
+            own.set_params(**{key: True for key in own.get_params() if key.endswith("early_stop")})
         name = method_name(own)
         clusterers = [built_on(earlier) for earlier in estimators.values()]
         taken = [*estimators, *(method_name(inner) for inner in clusterers if inner is not None)]

@@ -4,7 +4,7 @@ import numpy as np
 
 from stratalyst.evaluation.validation import Validation
 from stratalyst.subtyping.assignment import RECURS
-from stratalyst.subtyping.method import built_on
+from stratalyst.subtyping.method import clusterer_of
 from stratalyst.subtyping.reasons import listed
 
 LEVEL = 0.05
@@ -46,6 +46,7 @@ def subtyping_verdict(validation: Validation | None, endpoint: str = "OS", why_n
         WITHOUT_OUTCOMES * (validation.delivered != validation.method),
         _reproducibility(validation),
         _lowered(validation),
+        _sampled(validation),
     ]
     if validation.n_copies:
         sentences.append(
@@ -138,11 +139,22 @@ def _reproducibility(validation: Validation) -> str:
     return f"{text} Subtype {weak[0]} does not recur reliably." if weak else text
 
 
+def _sampled(validation: Validation) -> str:
+    n_training = max(np.sum(~fold.held_out) for fold in validation.folds)
+    limits = {
+        name: getattr(clusterer_of(own), "max_patients", np.inf)
+        for name, own in validation.estimators.items()
+    }
+    sampled = [f"{name} a random {limit:,}" for name, limit in limits.items() if limit < n_training]
+    if not sampled:
+        return ""
+    return f"Not every method clustered all of a fold's {n_training:,} training patients: {listed(sampled)}."
+
+
 def _lowered(validation: Validation) -> str:
     sentences = []
     for name, estimator in validation.estimators.items():
-        inner = built_on(estimator)
-        k = getattr(estimator if inner is None else inner, "n_clusters", None)
+        k = getattr(clusterer_of(estimator), "n_clusters", None)
         filled = validation.labelings[name].max(axis=1) + 1
         if k and filled.min() < k:
             folds = f"{np.sum(filled < k)} of {len(filled)} folds"

@@ -14,7 +14,7 @@ from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
 from stratalyst.subtyping.anchored import TOLERANCE
 from stratalyst.subtyping.frames import canonical, seed_from
-from stratalyst.subtyping.method import Choice, Clustering, freeze, in_row_order, prepare, seeded
+from stratalyst.subtyping.method import Choice, Clustering, every_label, freeze, prepare, seeded
 from stratalyst.subtyping.metrics import Metric, Scorer, scorer
 from stratalyst.subtyping.screening import Catalysed, Screening
 from stratalyst.subtyping.spaces import Space
@@ -87,9 +87,11 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
 
         self.labels_, fit = freeze(prepared, choice, X, y)
         self.subtypes_, self.assigner_, self.without_outcomes_ = fit
-        self.baseline_labels_ = in_row_order(prepared.search.baseline, prepared.rows, len(X))
+        baseline, plain = prepared.search.without_catalysts(), prepared.without_outcomes
         self.clusterer_ = prepared.clustering.clusterer
-        self.clusterer_.labels_ = in_row_order(prepared.without_outcomes.labels, prepared.rows, len(X))
+        self.baseline_labels_, self.clusterer_.labels_ = (
+            every_label(prepared.space, prepared.rows, own.labels, own.rule, X) for own in (baseline, plain)
+        )
         if hasattr(self.clusterer_, "assigner_"):  # NBS is left as if it had been fitted to X and y itself.
             alone = freeze(prepared, prepared.without_outcomes, X, y)[1]
             self.clusterer_.subtypes_, self.clusterer_.assigner_ = alone.subtypes_, alone.assigner_
@@ -116,8 +118,9 @@ class CatalysisClustering(ClusterMixin, BaseEstimator):
             clustering = prepare(clusterer, patients)
         pool = _like(self._draw(patients, seed), patients) if candidates is None else _like(candidates, X)
         pool, pool_order = canonical(pool)
+        clustered = patients.iloc[clustering.rows] if isinstance(patients, pd.DataFrame) else patients
         with one_blas_thread():
-            search = Screening(clustering, patients, pool, self.size_floor, self.n_jobs)
+            search = Screening(clustering, clustered, pool, self.size_floor, self.n_jobs)
         return Search(self, search, clustering, pool, pool_order, getattr(X, "index", None), order)
 
     def objective(self, y: Any, ids: Any, rows: np.ndarray, n_input: int) -> Scorer:

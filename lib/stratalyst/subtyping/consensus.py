@@ -6,12 +6,13 @@ from itertools import combinations
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
-from sklearn.metrics import silhouette_samples
+from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
 from stratalyst.errors import InputError
 
 MIN_SUBTYPE = 5
 _AS_CLOSE = 0.98
+_SETTLED = 0.85
 _BLOCK = 1000  # Rounds counted at once, so that memory does not grow with their number.
 
 
@@ -57,6 +58,15 @@ def cut_consensus(shares: np.ndarray, n_clusters: int) -> np.ndarray:
     silhouette, closeness = np.transpose([_fit(shares, distances, labels) for labels in cuts])
     labels = cuts[np.argmax(np.where(closeness >= _AS_CLOSE * closeness[0], silhouette, -np.inf))]
     return from_largest(labels)
+
+
+def is_settled(rounds: np.ndarray, n_clusters: int) -> bool:
+    """Whether the odd and the even rounds give the same subtypes, so that more would change little."""
+    try:
+        odd, even = (cut_consensus(consensus_matrix(rounds[first::2]), n_clusters) for first in (0, 1))
+    except UnfilledError:
+        return False
+    return bool(adjusted_rand_score(odd, even) >= _SETTLED)
 
 
 def from_largest(labels: np.ndarray) -> np.ndarray:

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from stratalyst.defaults import MAX_PATIENTS
 from stratalyst.errors import InputError
-
-MAX_PATIENTS = 20_000
 
 
 def seed_from(random_state: Any) -> int:

@@ -139,7 +139,8 @@ class GuidedClustering(ClusterMixin, BaseEstimator):
             from stratalyst.subtyping.component_k_means import ComponentKMeans  # Which builds on this class.
 
             return ComponentKMeans(self.n_clusters, batches=self.batches, random_state=self.random_state)
-        return NBS(self.network, self.n_clusters, alpha=self.alpha, random_state=self.random_state)
+        shared = {"alpha": self.alpha, "random_state": self.random_state}
+        return NBS(self.network, self.n_clusters, max_patients=defaults.RIVAL_PATIENTS, **shared)
 
     def describe(self) -> str:
         """The method and its settings, to follow "Subtypes came from" in a methods section."""

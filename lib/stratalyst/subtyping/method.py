@@ -10,6 +10,7 @@ clustering without outcomes that it has to beat. The functions here are the only
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import batched
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -59,7 +60,7 @@ class Prepared(Protocol):
 
     @property
     def rows(self) -> np.ndarray:
-        """The input position of each clustered row."""
+        """The input position of each clustered row. Any other that the space can place takes a rule's label."""
 
     @property
     def burden(self) -> np.ndarray:
@@ -133,24 +134,31 @@ def _left_out_temperature(refit: Refit, rule: Rule, labels: np.ndarray) -> float
 def freeze(prepared: Prepared, choice: Choice, X: Any, y: Any) -> tuple[np.ndarray, Fit]:
     """A choice's labels in row order, and its fit. Without outcomes, the like subtypes keep their numbers."""
 
-    def fit(own: Choice, numbers: np.ndarray, plain: Fit | None = None) -> Fit:
+    def fit(own: Choice, numbers: np.ndarray, own_labels: np.ndarray, plain: Fit | None = None) -> Fit:
         with one_blas_thread():
             temperature = own.temperature()
         parts = prepared.space, own.rule, temperature, prepared.burden, numbers, reading_of(X)
-        subtypes = numbers[in_row_order(own.labels, prepared.rows, len(X))]
-        return Fit(by_patient(subtypes, X), Assigner(*parts, own.risk_weights), plain)
+        return Fit(by_patient(numbers[own_labels], X), Assigner(*parts, own.risk_weights), plain)
 
-    labels, unsteered = in_row_order(choice.labels, prepared.rows, len(X)), prepared.without_outcomes
+    unsteered = prepared.without_outcomes
+    labels, plain_labels = (
+        every_label(prepared.space, prepared.rows, own.labels, own.rule, X) for own in (choice, unsteered)
+    )
     numbers = subtype_numbers(labels, choice.rule, X, y)
     alike = numbers[matching(unsteered.labels, choice.labels, len(numbers) - 1)]
-    return labels, fit(choice, numbers, fit(unsteered, alike))
+    return labels, fit(choice, numbers, labels, fit(unsteered, alike, plain_labels))
 
 
-def in_row_order(labels: np.ndarray, rows: np.ndarray, n_rows: int) -> np.ndarray:
-    """The labels of the clustered ``rows`` as those of all rows."""
-    spread = np.full(n_rows, -1)
-    spread[rows] = labels
-    return spread
+def every_label(space: Space, rows: np.ndarray, labels: np.ndarray, rule: Rule, X: Any) -> np.ndarray:
+    """The ``labels`` of the clustered ``rows``, and the rule's for any patient who was left out of a sample."""
+    found = np.full(len(X), -1)
+    found[rows] = labels
+    others = np.setdiff1d(np.arange(len(X)), rows)
+    for block in map(list, batched(others, 2000, strict=False)):
+        points, placed = space.embed(X.iloc[block])
+        with one_blas_thread():
+            found[np.compress(placed, block)] = rule.apply(points)
+    return found
 
 
 def method_name(method: Any) -> str:
@@ -163,9 +171,14 @@ def built_on(method: Any) -> Any:
     return getattr(method, "clusterer", None)
 
 
+def clusterer_of(method: Any) -> Any:
+    """The clusterer that a method steers, or else the method itself."""
+    return getattr(method, "clusterer", method)
+
+
 def batches_of(method: Any) -> pd.DataFrame | None:
     """The batches that a method, or the clusterer inside it, allows for."""
-    return getattr(method, "batches", getattr(built_on(method), "batches", None))
+    return getattr(clusterer_of(method), "batches", None)
 
 
 def has_risk_score(method: Any) -> bool:

@@ -21,13 +21,21 @@ from stratalyst.subtyping.assignment import (
     left_out_closeness,
     reading_of,
 )
-from stratalyst.subtyping.consensus import MIN_SUBTYPE, UnfilledError, consensus_matrix, cut_consensus
+from stratalyst.subtyping.consensus import (
+    MIN_SUBTYPE,
+    UnfilledError,
+    consensus_matrix,
+    cut_consensus,
+    is_settled,
+)
 from stratalyst.subtyping.frames import binary, canonical, on_genes, seed_from
-from stratalyst.subtyping.method import Choice, Clustering, by_patient, subtype_numbers
+from stratalyst.subtyping.method import Choice, Clustering, by_patient, every_label, subtype_numbers
 from stratalyst.subtyping.network import GeneNetwork
 from stratalyst.subtyping.nmf import factorise
 from stratalyst.subtyping.propagation import smooth
 from stratalyst.subtyping.spaces import NetworkSpace
+
+_FIRST_ROUNDS = 50
 
 
 class NBS(ClusterMixin, BaseEstimator):
@@ -47,14 +55,17 @@ class NBS(ClusterMixin, BaseEstimator):
     n_neighbors : genes of most influence, itself counted, to which the penalty ties each gene.
     subsample : the share of patients, and of genes, drawn for a round.
     n_iter : accelerated steps of a factorisation; 50 stand for pyNBS's 250.
+    max_patients : of a larger cohort, a random sample of this size is clustered, and the others take the nearest
+        centroid. The consensus needs memory, and catalysis time, for each pair of clustered patients.
+    early_stop : stop after 50, 100, 200... rounds if the odd and the even ones give the same subtypes.
 
     Attributes
     ----------
     subtypes_ : a Series by patient. Subtypes count from 1: the lowest risk if ``fit`` was given survival, and
         else the largest. A patient with no mutated gene in the network has −1.
     labels_ : the same clusters as an array in row order, counted from 0, the largest.
-    rounds_ : each placed patient's label in each round; −1 where the patient sat out.
-    consensus_ : for each two placed patients, the share of common rounds in which they had one label.
+    rounds_ : each clustered patient's label in each round; −1 where the patient sat out.
+    consensus_ : for each two clustered patients, the share of common rounds in which they had one label.
     assigner_ : the frozen model behind ``predict``.
     """
 
@@ -69,6 +80,8 @@ class NBS(ClusterMixin, BaseEstimator):
         n_neighbors: int = defaults.N_NEIGHBORS,
         subsample: float = defaults.SUBSAMPLE,
         n_iter: int = defaults.N_ITER,
+        max_patients: int = defaults.NBS_PATIENTS,
+        early_stop: bool = False,
         random_state: Any = None,
         n_jobs: int | None = -1,
     ) -> None:
@@ -80,6 +93,8 @@ class NBS(ClusterMixin, BaseEstimator):
         self.n_neighbors = n_neighbors
         self.subsample = subsample
         self.n_iter = n_iter
+        self.max_patients = max_patients
+        self.early_stop = early_stop
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -89,23 +104,22 @@ class NBS(ClusterMixin, BaseEstimator):
     def fit(self, X: pd.DataFrame, y: Any = None) -> NBS:
         """Cluster a 0/1 frame of patients by genes. Survival, as ``y``, only puts ``subtypes_`` in order."""
         check_settings(**self.get_params(deep=False))
-        network = GeneNetwork.of(self.network)
-        mutations, rows = self._patients_on(network, X)
+        network, seed = GeneNetwork.of(self.network), seed_from(self.random_state)
+        mutations, rows = self._patients_on(network, X, seed)
 
-        rounds = self._run_rounds(mutations, network)
+        rounds = self._run_rounds(mutations, network, seed)
         shares = consensus_matrix(rounds)
         profiles, reference = smooth(mutations, network.kernel(self.alpha))
         with one_blas_thread():
             labels, rule = self._cut(shares, rounds, profiles)
             temperature = rule.temperature(left_out_closeness(rule, profiles, labels), labels)
 
-        self.labels_ = np.full(len(X), -1)
-        self.labels_[rows] = labels
+        space, burden = NetworkSpace(network, self.alpha, reference), np.sort(binary(X).sum(axis=1))
+        self.labels_ = every_label(space, rows, labels, rule, X)
         numbers = subtype_numbers(self.labels_, rule, X, y)
         self.subtypes_ = by_patient(numbers[self.labels_], X)
         self.rounds_ = pd.DataFrame(rounds.T, X.index[rows]).rename_axis(columns="round")
         self.consensus_ = pd.DataFrame(shares, X.index[rows], X.index[rows])
-        space, burden = NetworkSpace(network, self.alpha, reference), np.sort(binary(X).sum(axis=1))
         self.assigner_ = Assigner(space, rule, temperature, burden, numbers, reading_of(X))
         return self
 
@@ -117,21 +131,26 @@ class NBS(ClusterMixin, BaseEstimator):
     def prepare(self, X: pd.DataFrame) -> Clustering:
         """A fitted copy, in the form that catalysis and validation take."""
         fitted = clone(self).fit(X)
-        rows, frozen = np.flatnonzero(fitted.labels_ >= 0), fitted.assigner_
+        rows, frozen = np.flatnonzero(X.index.isin(fitted.rounds_.index)), fitted.assigner_
         choice = Choice(fitted.labels_[rows], frozen.rule, partial(float, frozen.temperature))
         refit = partial(AnchoredRefit, consensus=choice.labels)
         return Clustering(fitted, frozen.space, rows, choice, frozen.burden, refit)
 
     def describe(self) -> str:
         """The method and its settings, to follow "Subtypes came from" in a methods section."""
+        is_sampled = hasattr(self, "labels_") and np.sum(self.labels_ >= 0) > self.max_patients
+        sample = f", on a random {self.max_patients:,} patients, the others taking the nearest centroid"
         return (
             f"network-based stratification (NBS; Hofree et al. 2013): the consensus of {self.n_rounds} "
             f"factorisations, each of {self.subsample:.0%} of patients and genes, with k = {self.n_clusters}, "
             f"α = {self.alpha:g}, λ = {self.penalty:g}, {self.n_neighbors} neighbours and seed {self.random_state}"
+            f"{sample if is_sampled else ''}"
         )
 
-    def _patients_on(self, network: GeneNetwork, X: pd.DataFrame) -> tuple[sparse.csr_array, np.ndarray]:
-        """The patients who have a mutated gene in the network, in order of id, and their rows in ``X``."""
+    def _patients_on(
+        self, network: GeneNetwork, X: pd.DataFrame, seed: int
+    ) -> tuple[sparse.csr_array, np.ndarray]:
+        """The patients to cluster, who have a mutated gene in the network, in order of id; and their rows in ``X``."""
         ordered, rows = canonical(X)
         mutations = on_genes(ordered, network.genes)
         placed = np.diff(mutations.indptr) > 0
@@ -141,14 +160,21 @@ class NBS(ClusterMixin, BaseEstimator):
                 f"{self.n_clusters} subtypes of {MIN_SUBTYPE}. Lower n_clusters, or check that the mutations "
                 "and the network name genes alike."
             )
-        return mutations[placed], rows[placed]
+        drawn = np.random.default_rng(seed).permutation(np.flatnonzero(placed))[: self.max_patients]
+        return mutations[np.sort(drawn)], rows[np.sort(drawn)]
 
-    def _run_rounds(self, mutations: sparse.csr_array, network: GeneNetwork) -> np.ndarray:
+    def _run_rounds(self, mutations: sparse.csr_array, network: GeneNetwork, seed: int) -> np.ndarray:
         graph = network.influence_graph(self.n_neighbors)
         settings = self.n_clusters, self.subsample, self.penalty, self.n_iter
-        seeds = np.random.SeedSequence(seed_from(self.random_state)).spawn(self.n_rounds)
+        seeds = np.random.SeedSequence(seed).spawn(self.n_rounds)
         shared = mutations, network.kernel(self.alpha), graph, settings
-        return np.array(list(parallel_map(_round, seeds, *shared, n_jobs=self.n_jobs, label="NBS rounds")))
+        rounds: list[np.ndarray] = []
+        while len(rounds) < self.n_rounds:
+            further = seeds[len(rounds) : max(_FIRST_ROUNDS, 2 * len(rounds)) if self.early_stop else None]
+            rounds += parallel_map(_round, further, *shared, n_jobs=self.n_jobs, label="NBS rounds")
+            if len(rounds) < self.n_rounds and is_settled(np.array(rounds), self.n_clusters):
+                break
+        return np.array(rounds)
 
     def _cut(self, shares: np.ndarray, rounds: np.ndarray, profiles: np.ndarray) -> tuple[np.ndarray, Rule]:
         """The consensus clusters and their centroids. A patient whom no round drew takes the nearest."""

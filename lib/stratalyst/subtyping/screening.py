@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from stratalyst.parallel import parallel_map
+from stratalyst.parallel import one_blas_thread, parallel_map
 from stratalyst.subtyping.consensus import MIN_SUBTYPE
 from stratalyst.subtyping.method import Choice, Clustering, Refit, refitted
 from stratalyst.subtyping.metrics import Scorer
@@ -34,11 +33,10 @@ class Screening:
         self, clustering: Clustering, patients: Any, candidates: Any, size_floor: float, n_jobs: int | None
     ) -> None:
         self.space = clustering.space
-        stack: Any = pd.concat if isinstance(patients, pd.DataFrame) else np.vstack
-        points, placed = self.space.embed(
-            stack([patients, candidates])
-        )  # At once, so that none is held twice.
-        self._n, self.usable = int(placed[: len(patients)].sum()), placed[len(patients) :]
+        pool, self.usable = self.space.embed(candidates)
+        points = np.vstack([self.space.embed(patients)[0], pool])
+        self._n = len(points) - len(pool)
+        del pool
         self.refit = clustering.refit(points)
         self.baseline = self.refit.baseline
         sizes = np.bincount(self.baseline[self.baseline >= 0])
@@ -73,6 +71,10 @@ class Screening:
         catalysts, labels = ranked[: sizes[best]], tried[best].astype(int)
         choice = refitted(self.refit, self._n + catalysts, labels)
         return Catalysed(labels, choice.rule, choice.temperature, catalysts, gains, steps)
+
+    def without_catalysts(self) -> Choice:
+        with one_blas_thread():
+            return refitted(self.refit, np.arange(0), self.baseline)
 
     def unscreened(self) -> Choice:
         """Every candidate added, as a control for the screening."""

@@ -74,7 +74,7 @@ class Optimiser:
 
 
 def replayed(step: Callable[[], torch.Tensor], random: torch.Generator) -> Iterator[torch.Tensor]:
-    """The results of ``step``, without end. It is recorded as a CUDA graph, since launching its kernels singly is slow."""
+    """The results of ``step``, without end. A recorded graph spares launching each of its kernels from Python."""
     stream = torch.cuda.Stream()
     for _ in range(_WARM_UP):  # These are real steps, in which torch sets up its libraries.
         torch.cuda.synchronize()

@@ -31,7 +31,8 @@ NOTEBOOKS = {  # For each kind of cohort, its notebooks in order, and the parame
     },
 }
 _FOR_MUTATIONS = ["validation.controls", "evaluation.k_range"] + [
-    f"nbs.{key}" for key in ("n_rounds", "alpha", "penalty", "n_neighbors", "subsample", "n_iter")
+    f"nbs.{key}"
+    for key in ("n_rounds", "alpha", "penalty", "n_neighbors", "subsample", "n_iter", "max_patients")
 ]
 CHOICE = ".stratalyst-study.json"
 """The file, in the notebooks' working folder, that holds what notebook 01's first cell set."""
@@ -71,6 +72,12 @@ class NBSParameters(Section):
     )
     subsample: Portion = Field(defaults.SUBSAMPLE, description="The share of patients and genes in a round.")
     n_iter: int = _count("n_iter", defaults.N_ITER, "Steps of a factorisation, each worth five plain ones.")
+    max_patients: int | None = _count(
+        "max_patients",
+        None,
+        f"NBS and catalysis cluster a sample of this size, and assign the rest. By default {defaults.NBS_PATIENTS:,}, "
+        f"or {defaults.RIVAL_PATIENTS:,} where they are only rivals.",
+    )
 
 
 class WGANParameters(Section):
@@ -235,6 +242,11 @@ class Parameters(Section):
     @property
     def covariates(self) -> list[str] | None:
         return (self.selection if self.data.kind == "expression" else self.evaluation).covariates
+
+    @property
+    def nbs_patients(self) -> int:
+        is_rival = self.catalysis.metric == "risk"
+        return self.nbs.max_patients or (defaults.RIVAL_PATIENTS if is_rival else defaults.NBS_PATIENTS)
 
     @property
     def validates(self) -> bool:
