@@ -14,6 +14,7 @@ from stratalyst.storage.tables import write_csv
 _DPI = 300
 _UNDATED: dict[str, Any] = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
 _EDITABLE: Any = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "stratalyst"}
+_NO_LAYOUT: Any = {"figure.autolayout": False, "figure.constrained_layout.use": False}
 
 
 def write_figure(folder: Path, name: str, figure: Figure, preview: IO[bytes]) -> None:
@@ -24,10 +25,10 @@ def write_figure(folder: Path, name: str, figure: Figure, preview: IO[bytes]) ->
     folder.mkdir(exist_ok=True)
     engine = figure.get_layout_engine()
     try:
-        if engine:  # Left in place, it would draw the figure twice for every file.
-            engine.execute(figure)
-            figure.set_layout_engine("none")
-        with plt.rc_context(_EDITABLE):
+        with plt.rc_context(_EDITABLE | _NO_LAYOUT):
+            if engine:  # Left in place, or set to "none", it would draw the figure twice for every file.
+                engine.execute(figure)
+                figure.set_layout_engine(None)
             for kind, metadata in _UNDATED.items():
                 figure.savefig(folder / f"{name}.{kind}", dpi=_DPI, metadata=metadata)
     finally:

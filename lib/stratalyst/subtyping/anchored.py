@@ -28,6 +28,7 @@ _RUNAWAY = 25
 """Some additions leave no minimum, and loadings then grow without end. In refits that settle they stay below 7."""
 _ANCHORS = 2.0 ** np.arange(2, -6.5, -0.5)
 _PROBES, _MOVABLE, _AGREEMENT = 32, 30, 0.8
+_SWEEPS = 6  # Each step starts from the last, so more do not shorten the way.
 _NOTHING = np.arange(0)
 
 
@@ -98,7 +99,9 @@ class AnchoredRefit:
         (k, n), extra = self._member.shape, np.unique(np.concatenate(additions))
         products, shape = self._inner_products(extra), (len(additions), k, n + len(extra))
         present = np.ones((len(additions), shape[2]))
-        present[:, n:] = [np.isin(extra, added) for added in additions]
+        present[:, n:] = 0
+        for own, added in zip(present, additions, strict=True):
+            own[n + np.searchsorted(extra, added)] = 1
         tie = np.pad(anchor * self._member, ((0, 0), (0, len(extra))))
         stiffness = np.diag(tie.sum(axis=1))
         loadings, counted, sums, mixtures = (np.zeros(shape) for _ in range(4))
@@ -113,7 +116,7 @@ class AnchoredRefit:
             change = (ahead + tie - counted).astype(np.float32)  # Summing changes keeps float32 precise.
             counted += change
             sums += (change.reshape(-1, shape[2]) @ products).reshape(change.shape)
-            inverse = np.linalg.inv(ahead @ ahead.mT + stiffness)
+            inverse = np.linalg.inv(np.vecdot(ahead[:, None], ahead[:, :, None]) + stiffness)
             mixture, projections = inverse @ counted, inverse @ sums
             gram = projections @ mixture.mT
             moves, largest = _step(gram, projections, present, loadings, ahead, runs, active)
@@ -146,7 +149,7 @@ def _step(
     moves, largest = np.zeros(len(active)), np.zeros(len(active))
     for slot, fit in enumerate(active):
         solved, onward = ahead[slot].copy(), 0.0
-        solve_loadings(gram[slot], projections[slot], size, solved)
+        solve_loadings(gram[slot], projections[slot], size, solved, _SWEEPS)
         for j in range(k):
             for i in range(size):
                 solved[j, i] *= present[fit, i]

@@ -21,10 +21,14 @@ def seed_from(random_state: Any) -> int:
 
 def order_by_name(names: pd.Index, what: str) -> np.ndarray:
     """Positions that put unique names in alphabetical order."""
+    return np.argsort(_distinct(names, what).to_numpy(str), kind="stable")
+
+
+def _distinct(names: pd.Index, what: str) -> pd.Index:
     text = names.astype(str)
     if text.has_duplicates:
         raise InputError(f"Each {what} must appear once, but {text[text.duplicated()][0]!r} is repeated.")
-    return np.argsort(text.to_numpy(str), kind="stable")
+    return text
 
 
 def canonical(X: Any) -> tuple[Any, np.ndarray]:
@@ -69,9 +73,7 @@ def binary(mutations: pd.DataFrame) -> np.ndarray:
 def on_genes(mutations: pd.DataFrame, genes: np.ndarray) -> sparse.csr_array:
     """The mutations as a sparse matrix over ``genes``; other genes are left out."""
     mutated = binary(mutations)
-    order_by_name(mutations.columns, "gene")
-    patient, column = np.nonzero(mutated)
-    gene = pd.Index(genes).get_indexer(mutations.columns.astype(str))[column]
-    known = gene >= 0
-    entries = np.ones(known.sum(), bool), (patient[known], gene[known])
+    places = pd.Index(genes).get_indexer(_distinct(mutations.columns, "gene"))
+    column, patient = np.divmod(np.flatnonzero(mutated.T[places >= 0]), max(len(mutations), 1))
+    entries = np.ones(len(patient), bool), (patient, places[places >= 0][column])
     return sparse.csr_array(entries, shape=(len(mutations), len(genes))).sorted_indices()

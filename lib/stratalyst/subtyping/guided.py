@@ -176,6 +176,7 @@ class Structure:
             raise UnfilledError(
                 f"These {len(points)} patients do not fill {k} subtypes of {MIN_SUBTYPE} or more. Lower n_clusters."
             )
+        self._centres = [centres_of(self.features, labels) for labels in self._optima]
         self.without_outcomes = self._choice(self._axes, self._optima[0])
 
     def choose(self, y: Any) -> Choice:
@@ -187,7 +188,7 @@ class Structure:
             steering = min(self._steering[0], self._steering[1] / max(risk.std(), 1e-9))
             axes = np.column_stack([self._axes, steering * weights])
             points = self.features @ axes
-            steered = local_optima(points, (centres_of(points, labels) for labels in self._optima))
+            steered = local_optima(points, (centres @ axes for centres in self._centres))
             score = np.append(weights, -risk.mean())
             if not steered:  # Steering left a subtype too small.
                 return self._choice(self._axes, self._optima[0], score)

@@ -53,7 +53,7 @@ def _alternate(
         for block in range(len(loadings)):
             patients = profiles[block * _BLOCK : (block + 1) * _BLOCK]
             _project(patients, basis, projections)
-            solve_loadings(basis_gram, projections, len(patients), loadings[block])
+            solve_loadings(basis_gram, projections, len(patients), loadings[block], _SWEEPS)
             _add_gram(loadings[block], loading_gram)
             _add_profiles(patients, loadings[block], pull)
         if iteration < n_iter:
@@ -90,10 +90,10 @@ def _project(patients: np.ndarray, basis: np.ndarray, out: np.ndarray) -> None:
 
 
 @compiled(fastmath=_FAST)
-def solve_loadings(gram: np.ndarray, projections: np.ndarray, size: int, loadings: np.ndarray) -> None:
+def solve_loadings(gram: np.ndarray, projections: np.ndarray, size: int, loadings: np.ndarray, sweeps: int) -> None:
     """Non-negative least squares by coordinate descent from the last solution, a block at once."""
     rest = np.empty(size, loadings.dtype)
-    for _ in range(_SWEEPS):
+    for _ in range(sweeps):
         for j in range(len(gram)):
             for i in range(size):
                 rest[i] = projections[j, i]
@@ -123,7 +123,7 @@ def _add_profiles(patients: np.ndarray, loadings: np.ndarray, out: np.ndarray) -
                 v[g] += pv * pg + qv * qg + rv * rg + sv * sg
 
 
-@compiled(fastmath=_FAST)
+@compiled  # Without fastmath, which would turn these short sums into slow vector gathers.
 def _add_neighbors(
     basis: np.ndarray, indptr: np.ndarray, indices: np.ndarray, penalty: float, out: np.ndarray
 ) -> None:
@@ -132,10 +132,8 @@ def _add_neighbors(
         u, v = basis[j], basis[j + 1]
         for gene in range(len(u)):
             near_u = near_v = np.float32(0)
-            entry = indptr[gene]
-            while entry < indptr[gene + 1]:
-                near_u, near_v = near_u + u[indices[entry]], near_v + v[indices[entry]]
-                entry += np.uint32(1)
+            for neighbor in indices[indptr[gene] : indptr[gene + 1]]:
+                near_u, near_v = near_u + u[neighbor], near_v + v[neighbor]
             out[j, gene] += penalty * near_u
             out[j + 1, gene] += penalty * near_v
 

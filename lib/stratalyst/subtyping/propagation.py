@@ -5,6 +5,8 @@ from scipy import sparse
 
 from stratalyst.compiled import compiled
 
+_KEYS = 2**16  # Sorted at once: few enough for the cache, and enough that threads seldom wait for the GIL.
+
 
 def smooth(
     mutations: sparse.csr_array,
@@ -19,7 +21,7 @@ def smooth(
     n_patients, n_genes = mutations.shape
     profiles = np.empty((n_patients, n_genes), np.float32)
     total = np.zeros(n_genes)
-    keys = np.empty((8, n_genes), np.uint64)
+    keys = np.empty((max(8, _KEYS // n_genes), n_genes), np.uint64)
     indptr, indices = mutations.indptr.astype(np.int64), mutations.indices.astype(np.int64)
     for start in range(0, n_patients, len(keys)):
         block = profiles[start : start + len(keys)]

@@ -1,8 +1,8 @@
 """How torch runs the WGAN: on which device, with which optimiser, and on a GPU as one recorded graph."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
-from threading import Lock
+from contextlib import contextmanager
+from threading import RLock
 
 import torch
 from torch.optim.adam import adam
@@ -10,7 +10,7 @@ from torch.optim.adam import adam
 from stratalyst.errors import InputError
 
 _WARM_UP = 3
-_on_gpu = Lock()
+_turn = RLock()
 
 
 def device_named(name: str) -> torch.device:
@@ -26,14 +26,14 @@ def device_named(name: str) -> torch.device:
 
 @contextmanager
 def running_on(device: torch.device, n_threads: int | None) -> Iterator[None]:
-    """Threads take turns on a GPU, since one's work would spoil another's recording."""
-    before, is_gpu = torch.get_num_threads(), device.type == "cuda"
-    torch.set_num_threads(n_threads or before)
-    try:
-        with _on_gpu if is_gpu else nullcontext(), torch.cuda.device(device if is_gpu else -1):
+    """Threads take turns. On a CPU they would only fight for the GIL, and on a GPU spoil each other's recording."""
+    with _turn, torch.cuda.device(device if device.type == "cuda" else -1):
+        before = torch.get_num_threads()
+        torch.set_num_threads(n_threads or before)
+        try:
             yield
-    finally:
-        torch.set_num_threads(before)
+        finally:
+            torch.set_num_threads(before)
 
 
 class Optimiser:

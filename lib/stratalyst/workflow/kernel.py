@@ -12,6 +12,8 @@ _OPTIONS = [
     "--IPKernelApp.capture_fd_output=False",  # Progress bars go to the terminal, and not into the notebook.
     "--HistoryManager.hist_file=:memory:",
 ]
+# At Python's own pace, collecting garbage among networks and figures takes a tenth of a run.
+_AHEAD = "import gc; gc.set_threshold(200_000); import stratalyst.workflow.study"
 # Freezing what survives, the libraries, spares each later collection a second's search through them.
 _AFRESH = "get_ipython().reset(); __import__('gc').collect(); __import__('gc').freeze()"
 
@@ -45,7 +47,7 @@ class Kernel:
         try:
             if self._manager is None:  # It can import the library while this process imports papermill.
                 self._manager = kernel_manager()
-                ahead = [] if alone else ["--IPKernelApp.exec_lines=import stratalyst.workflow.study"]
+                ahead = [] if alone else [f"--IPKernelApp.exec_lines={_AHEAD}"]
                 run_sync(self._manager.start_kernel)(extra_arguments=[*_OPTIONS, *ahead])
             self._papermill(notebook, executed, given)
         except BaseException:
