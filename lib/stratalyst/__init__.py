@@ -7,7 +7,7 @@ __version__ = "0.1.0"
 __all__, __getattr__, __dir__ = public_names(
     {
         "errors": ["InputError"],
-        "data.load": ["load_cohort"],
+        "data.load": ["load_cohort", "load_beside"],
         "data.new_samples": ["match_expression"],
         "data.mutations": ["read_mutations"],
         "data.survival": ["read_survival"],

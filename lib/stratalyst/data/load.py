@@ -39,9 +39,8 @@ def load_cohort(name: str | None = None, **data: Any) -> Any:
 
     A cohort of mutations has ``mutations``, ``survival`` and ``network``; those named are ovarian, lung,
     uterine, bladder, head_neck, glioma, msk_met and demo. One of expression has ``expression``, with ``labels`` or
-    ``survival``; those
-    named are leukemia, colon, lymphoma, prostate, srbct, freije, phillips, scanb, vdx and demo_expression.
-    Public files download on first use.
+    ``survival``; those named are leukemia, colon, lymphoma, prostate, srbct, freije, phillips, scanb, vdx,
+    demo_expression and demo_subtypes. Public files download on first use.
     """
     if name is not None and (not isinstance(name, str) or data.get("cohort")):
         raise InputError(
@@ -58,17 +57,31 @@ def load_data(spec: DataSpec) -> MutationCohort | ExpressionCohort:
     return _recorded(spec, _load_mutations)
 
 
-def load_new_patients(spec: DataSpec, genes: Collection[str]) -> MutationCohort:
+def load_beside(cohort: MutationCohort, /, **data: Any) -> MutationCohort:
+    """A second cohort of mutations, to test or inform a model of the first, under the first one's gene names.
+
+    ``data`` takes the keys of `load_cohort`.
+    """
+    spec = checked(DataSpec, with_noted_endpoint(data)).resolve(Path.cwd())
+    return load_new_patients(spec, sorted({*cohort.mutations.columns, *cohort.network}), as_cohort=True)
+
+
+def load_new_patients(spec: DataSpec, genes: Collection[str], as_cohort: bool = False) -> MutationCohort:
     """Patients for a fitted model, with their genes renamed to the model's ``genes`` where they match.
 
-    The network is empty, and so is the survival table if there are no outcomes.
+    Only ``as_cohort`` are they held to the genes that their panels share: otherwise nobody's subtype may depend on
+    who else is in the file. The network is empty, and so is the survival table if there are no outcomes.
     """
     if spec.kind != "mutations":
         raise InputError("New patients need mutations, and these data are expression.")
 
     def load(spec: DataSpec) -> MutationCohort:
-        patients = replace(_load_patients(spec, for_training=False)[0], network=nx.Graph())
-        return match_genes(patients, spec, model_genes=list(genes))
+        cohort, profiles = _read_patients(spec, for_training=False)
+        one_by_one = None if as_cohort or spec.cohort else profiles.panels
+        patients, shared = match_patients(
+            cohort, spec, replace(profiles, panels=None) if one_by_one else profiles
+        )
+        return match_genes(replace(patients, network=nx.Graph()), spec, shared, list(genes), one_by_one)
 
     return _recorded(spec, load)
 
@@ -124,7 +137,8 @@ def _load_expression(spec: DataSpec) -> ExpressionCohort:
 
 
 def _load_mutations(spec: DataSpec) -> MutationCohort:
-    patients, panel = _load_patients(spec, for_training=True)
+    cohort, profiles = _read_patients(spec, for_training=True)
+    patients, panel = match_patients(cohort, spec, profiles)
     check_events(patients.survival, len(patients.mutations), patients.endpoint)
     _check_gene_sets(spec, patients.account)
     if spec.network or not len(patients.network):
@@ -139,11 +153,10 @@ def _check_gene_sets(spec: DataSpec, account: Account) -> None:
         account.count("Gene sets read", len(read_gene_sets(spec.gene_sets)), Path(spec.gene_sets).name)
 
 
-def _load_patients(spec: DataSpec, for_training: bool) -> tuple[MutationCohort, list[str] | None]:
-    """New patients keep all their genes, so that nobody's subtype depends on who else is in the file."""
+def _read_patients(spec: DataSpec, for_training: bool) -> tuple[MutationCohort, Profiles]:
     if spec.mutations is None:
         cohort, panels = public.mutation_cohort(spec)
-        return match_patients(cohort, spec, Profiles(cohort.mutations, panels=panels))
+        return cohort, Profiles(cohort.mutations, panels=panels)
     account = Account()
     source = spec.survival or layout.study_file(spec.mutations, "PATIENT_ATTRIBUTES")
     if source is None and for_training:
@@ -156,4 +169,4 @@ def _load_patients(spec: DataSpec, for_training: bool) -> tuple[MutationCohort, 
     cohort = MutationCohort(
         profiles.mutations, table, nx.Graph(), spec.endpoint, entrez=profiles.entrez, account=account
     )
-    return match_patients(cohort, spec, profiles if for_training else replace(profiles, panels=None))
+    return cohort, profiles

@@ -1,5 +1,6 @@
 """Join mutations to outcomes by patient and to the network by gene, accounting for everything on the way."""
 
+import json
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from stratalyst.data.genes import GeneMatcher, gene_list, merge_columns
 from stratalyst.data.ids import check_overlap, folded, paired
 from stratalyst.data.mutations import Profiles, note_reading
 from stratalyst.data.outcome_rows import check_losses
-from stratalyst.data.panels import on_shared_genes
+from stratalyst.data.panels import Panels, on_shared_genes
 from stratalyst.data.spec import DataSpec
 from stratalyst.data.survival import with_outcome
 from stratalyst.errors import InputError
@@ -24,7 +25,7 @@ def match_patients(
 ) -> tuple[MutationCohort, list[str] | None]:
     """Apply ``keep`` and the gene panels, and reduce a whole clinical table to the sequenced patients' outcomes.
 
-    Also gives the genes that the panels share, if others were dropped.
+    Also gives the genes that the panels share, if they are known.
     """
     mutations, clinical, account = cohort.mutations, cohort.survival, cohort.account
     account.count("Sequenced patients", len(mutations))
@@ -98,10 +99,12 @@ def match_genes(
     spec: DataSpec,
     shared: list[str] | None = None,
     model_genes: Collection[str] | None = None,
+    panels: Panels | None = None,
 ) -> MutationCohort:
     """Give the mutations and the network (or a model's genes) the same names, and apply ``genes``.
 
     ``shared`` are the genes to which gene panels held the cohort. A model holds new patients to them too.
+    New patients keep all their genes, and the frame notes their listed ``panels``.
     """
     mutations, network, account = cohort.mutations, cohort.network, cohort.account
     aliases = False if cohort.planted else spec.gene_aliases  # Simulated genes have no other names.
@@ -114,10 +117,12 @@ def match_genes(
         found = {name: labels[node] for name, node in found.items()}
     mutations = merge_columns(mutations, found)
     unrecorded = GeneMatcher(aliases, cohort.entrez, Account())
-    panel = None
-    if shared:
-        renamed = unrecorded.match(shared, targets) | found
-        panel = sorted({renamed.get(gene, gene) for gene in shared})
+
+    def renamed(genes: Collection[str]) -> list[str]:
+        names = unrecorded.match(genes, targets) | found
+        return sorted({names.get(gene, gene) for gene in genes})
+
+    panel = renamed(shared) if shared else None
     if spec.genes is not None:
         wanted = gene_list(spec.genes)
         mutations = mutations.loc[:, mutations.columns.isin(matcher.listed(wanted, mutations.columns))]
@@ -145,6 +150,12 @@ def match_genes(
     account.leave_out(mutations.index[unplaced], f"no mutated gene in the {owner} ({lost})")
     mutations = mutations.rename_axis("patient")
     note_reading(mutations, spec, panel)
+    if panels:
+        members = panels.of_patient.groupby(panels.of_patient).groups
+        noted = [
+            {"genes": renamed(panels.genes[name]), "patients": list(members[name])} for name in panels.listed
+        ]
+        mutations.attrs["panels"] = json.dumps(noted)
     return replace(cohort, mutations=mutations, network=network)
 
 

@@ -84,7 +84,7 @@ def _read_lists(options: Options) -> dict[str, list[str]]:
 def on_shared_genes(
     mutations: pd.DataFrame, panels: Panels | None, account: Account
 ) -> tuple[pd.DataFrame, list[str] | None]:
-    """The mutations in the genes that every patient was tested for; and those genes, if others were dropped."""
+    """The mutations in the genes that every patient was tested for; and those genes, if they are known."""
     if panels is None:
         return mutations, None
     of_patient = panels.of_patient[mutations.index]
@@ -117,7 +117,7 @@ def on_shared_genes(
     mutations = mutations[~left_out]
     carriers = mutations.sum().drop(list(genes), errors="ignore").sort_values(ascending=False, kind="stable")
     if carriers.empty:
-        return mutations, None
+        return mutations, sorted(genes) if set(narrowest_first) <= set(panels.listed) else None
     kept = mutations.drop(columns=carriers.index)
     if 2 * kept.any(axis=1).sum() < mutations.any(axis=1).sum():
         raise InputError(

@@ -10,10 +10,10 @@ from sklearn.cluster import KMeans
 
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
-from stratalyst.subtyping.assignment import risk_of
 from stratalyst.subtyping.consensus import UnfilledError
 from stratalyst.subtyping.frames import order_by_name
 from stratalyst.subtyping.method import Choice, Prepared, lower_k, prepare
+from stratalyst.subtyping.rules import risk_of
 from stratalyst.survival.logrank import risk_ranks
 from stratalyst.survival.outcomes import Outcomes
 

@@ -42,7 +42,7 @@ def check_independent(
     """
     model = frozen(model).labelled_by_subtype()
     mutations = model.on_panel(mutations)
-    if is_expression := not len(model.burden):
+    if is_expression := not model.assay:
         shared = mutations.index[also_in(mutations, training)]
     else:
         same_id = mutations.index.intersection(training.index)
@@ -71,7 +71,7 @@ def check_independent(
         opening += f" The study has {found}. Each was centred on the study's own mean, and given its training spread."
     opening += " Its batches were centred too." * has_batches
     if not is_expression:
-        burdens = mutations.sum(axis=1).median(), np.median(model.burden)
+        burdens = mutations.sum(axis=1).median(), np.median(model.assay.burden)
         opening += " They have a median of {:g} mutated genes, against {:g} in training.".format(*burdens)
     ids = placed(labels).index
     labels = labels.set_axis(labels.index.astype(str))

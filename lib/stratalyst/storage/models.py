@@ -17,9 +17,11 @@ from stratalyst.errors import InputError
 from stratalyst.selection.classifier import Classifier
 from stratalyst.storage.files import DAMAGED, checksum, read_arrays, read_json, write_arrays, write_json
 from stratalyst.storage.signatures import from_parts, parts_of
-from stratalyst.subtyping.assignment import Assigner, Findings, Rule, frozen, unchanged_numbers
+from stratalyst.subtyping.assays import Assay
+from stratalyst.subtyping.assignment import Assigner, Findings, frozen
 from stratalyst.subtyping.components import ComponentSpace
 from stratalyst.subtyping.network import GeneNetwork
+from stratalyst.subtyping.rules import Rule, unchanged_numbers
 from stratalyst.subtyping.spaces import DriverSpace, NetworkSpace, PlainSpace, Space
 
 FORMAT = 2
@@ -39,7 +41,8 @@ class SavedModel(Assigner):
     @property
     def genes(self) -> list[str]:
         """The names under which the model knows genes."""
-        return sorted({*map(str, self.space.genes), *(self.reading.get("panel") or ())})
+        seen = self.assay.genes if self.assay else ()
+        return sorted(map(str, {*self.space.genes, *seen, *(self.reading.get("panel") or ())}))
 
     def read_patients(self, **data: Any) -> MutationCohort:
         """New patients from ``mutations=`` and any other keys of `load_cohort`, under the model's gene names.
@@ -61,7 +64,9 @@ class SavedModel(Assigner):
     ) -> tuple[pd.DataFrame, Account, str]:
         """For the command: the patients' subtypes, how they were read, and how far to trust them."""
         words = f"{self.findings.verdict}\n{_NOTICE}"
-        if len(self.burden) and not recentre:
+        if self.assay:
+            if recentre:
+                raise InputError("Only expression can be recentred, and this is a model of mutations.")
             patients = self.read_patients(**data | {"mutations": file})
             return self.assign(patients.mutations), patients.account, words
         new = self.read_samples(recentre=recentre, **data | {"expression": file})
@@ -91,7 +96,9 @@ def save_model(model: Any, folder: str | Path, *, panel: list[str] | None = None
 
 def _subtyping_parts(assigner: Assigner, panel: list[str] | None) -> tuple[dict[str, Any], dict[str, Any]]:
     space = assigner.space
-    arrays = {**vars(assigner.rule), "training_burden": assigner.burden, "subtypes": assigner.subtypes}
+    arrays = {**vars(assigner.rule), "subtypes": assigner.subtypes}
+    if assigner.assay:
+        arrays |= {f"training_{name}": value for name, value in vars(assigner.assay).items()}
     facts: dict[str, Any] = {"temperature": assigner.temperature}
     if isinstance(space, NetworkSpace):
         facts |= {"space": "network", "alpha": space.alpha}
@@ -140,9 +147,11 @@ def load_model(folder: str | Path) -> Any:
         if facts["format"] == 1:
             held["subtypes"] = unchanged_numbers(rule)
             facts |= _reading_of_format_1(folder) | {"findings": _FINDINGS_OF_FORMAT_1}
-        reading = _reading_in(facts)
-        space, burden = _space(facts, held), held["training_burden"]
-        parts = space, rule, facts["temperature"], burden, held["subtypes"], reading
+        trained = {
+            name.removeprefix("training_"): held[name] for name in held if name.startswith("training_")
+        }
+        assay = Assay(**trained) if len(trained.get("burden", ())) else None
+        parts = _space(facts, held), rule, facts["temperature"], assay, held["subtypes"], _reading_in(facts)
         return SavedModel(*parts, held.get("risk_weights"), Findings(**facts["findings"]))
     except InputError:
         raise

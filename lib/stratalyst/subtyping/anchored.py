@@ -17,8 +17,8 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from stratalyst.compiled import compiled
-from stratalyst.subtyping.assignment import Rule, left_out_closeness
 from stratalyst.subtyping.nmf import solve_loadings
+from stratalyst.subtyping.rules import Rule, left_out_closeness
 
 TOLERANCE = 1e-5
 """A refit ends when no loading (they are of order 1) moves by more than this in a step."""

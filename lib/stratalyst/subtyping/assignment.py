@@ -1,108 +1,25 @@
 """A frozen model: what is needed to give a new patient a subtype, and nothing else."""
 
-import json
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from typing import Any
+from itertools import batched
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
+from scipy.special import softmax
 
 from stratalyst.errors import InputError
+from stratalyst.subtyping.assays import NEGLIGIBLE, Assay, declared_panels
 from stratalyst.subtyping.components import ComponentSpace
-from stratalyst.subtyping.frames import binary
 from stratalyst.subtyping.reasons import reasons
+from stratalyst.subtyping.rules import Rule, risk_of, unchanged_numbers
 from stratalyst.subtyping.spaces import Space
 
-MAX_BURDEN_RATIO = 4
 RECURS = 0.6
 """A Jaccard index between folds below which a subtype is not to be trusted (Hennig 2007)."""
-_BLOCK = 1024
-
-
-@dataclass(frozen=True, eq=False)
-class Rule:
-    """A point takes the label of its closest prototype, closeness being ``point @ weights + offset``."""
-
-    weights: np.ndarray
-    offsets: np.ndarray
-    labels: np.ndarray
-
-    @classmethod
-    def nearest(cls, prototypes: np.ndarray, labels: np.ndarray) -> Rule:
-        """Closeness as minus the squared distance, less the point's own squared length."""
-        prototypes = prototypes.astype(float)
-        return cls(2 * prototypes, -(prototypes**2).sum(axis=1), labels)
-
-    def closeness(self, points: np.ndarray) -> np.ndarray:
-        blocks = np.split(points, range(_BLOCK, len(points), _BLOCK))  # The product copies each to float64.
-        return np.vstack([block @ self.weights.T for block in blocks]) + self.offsets
-
-    def apply(self, points: np.ndarray) -> np.ndarray:
-        return self.labels[self.closeness(points).argmax(axis=1)]
-
-    def by_label(self, closeness: np.ndarray) -> np.ndarray:
-        """Closeness to each label's closest prototype, labels in increasing order."""
-        return np.column_stack([closeness[:, self.labels == j].max(axis=1) for j in np.unique(self.labels)])
-
-    def directions(self) -> pd.DataFrame:
-        """A column for each label: the way from the other labels' prototypes toward its own."""
-        means = pd.DataFrame(self.weights).groupby(self.labels).mean()
-        return (means - means.mean()).T
-
-    def temperature(self, closeness: np.ndarray, labels: np.ndarray) -> float:
-        """The scale at which a softmax of training patients' ``closeness`` best predicts their labels.
-
-        The target is smoothed as by Platt (1999), so that a clean separation does not claim certainty.
-        """
-        scores = self.by_label(closeness)
-        usable = np.isfinite(scores).all(axis=1)
-        scores, target = scores[usable], labels[usable, None] == np.unique(self.labels)
-        spread = float(np.ptp(scores, axis=1).mean()) if len(scores) else 0.0
-        if not spread > 0:
-            return 1.0
-        target = (target * len(scores) + 1) / (len(scores) + target.shape[1])
-        fit = minimize_scalar(
-            lambda log: -(target * log_softmax(scores / (spread * np.exp(log)), axis=1)).sum(), bounds=(-8, 4)
-        )
-        return spread * float(np.exp(fit.x))
-
-
-def centres_of(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The mean point of each label, in increasing order of label."""
-    member = labels == np.unique(labels)[:, None]
-    return (member / member.sum(axis=1, keepdims=True)).astype(points.dtype) @ points
-
-
-def centroid_rule(points: np.ndarray, labels: np.ndarray) -> Rule:
-    return Rule.nearest(centres_of(points, labels), np.unique(labels))
-
-
-def risk_of(points: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """``weights`` has one for each of a point's features, and last a constant."""
-    return points @ weights[:-1] + weights[-1]
-
-
-def left_out_closeness(rule: Rule, points: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Each point's closeness to the clusters' centres, had it not pulled its own toward itself."""
-    closeness, own = rule.closeness(points), labels[:, None] == rule.labels
-    sizes = own.sum(axis=0)
-    distance = np.einsum("ij,ij->i", points, points, dtype=float)[:, None] - closeness
-    return closeness - own * distance * ((sizes / np.maximum(sizes - 1, 1)) ** 2 - 1)
-
-
-def unchanged_numbers(rule: Rule) -> np.ndarray:
-    """Subtype numbers that are the rule's own labels."""
-    return np.append(np.arange(rule.labels.max() + 1), -1)
-
-
-def reading_of(X: Any) -> dict[str, Any]:
-    """How a frame's mutations were read, which the readers note on it: new patients must be read alike."""
-    reading = json.loads(getattr(X, "attrs", {}).get("reading", "{}"))
-    if reading.get("panel") is not None:
-        reading["panel"] = sorted({*reading["panel"], *X.columns.astype(str)})
-    return reading
+_DECIDED = 0.8
+"""The share of the draws of a patient's unsequenced genes that must give one subtype."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +44,16 @@ class Findings:
         return {"reproducibility": overlaps, "evidence": np.where(overlaps < RECURS, doubted, self.evidence)}
 
 
+class _Placement(NamedTuple):
+    labels: np.ndarray
+    chances: np.ndarray
+    """Of belonging to each label."""
+    risk: np.ndarray
+    flags: np.ndarray
+    is_whole: np.ndarray
+    """Whether the patient was tested for all that the training patients were, as far as is known."""
+
+
 @dataclass(frozen=True, eq=False)
 class Assigner:
     """Gives each patient a subtype from that patient's data alone."""
@@ -134,8 +61,8 @@ class Assigner:
     space: Space
     rule: Rule
     temperature: float
-    burden: np.ndarray
-    """Mutated genes of each training patient, sorted; empty if the data were not mutations."""
+    assay: Assay | None
+    """None if the data were not mutations."""
     subtypes: np.ndarray
     """The subtype of each of the rule's labels, and last −1, so that the label −1 stays as it is."""
     reading: dict[str, Any]
@@ -144,7 +71,9 @@ class Assigner:
     """The risk score, if there is one: a weight for each of the space's features, and last a constant."""
     findings: Findings = field(default_factory=Findings)
 
-    def assign(self, X: Any, *, check_burden: bool = True) -> pd.DataFrame:
+    def assign(
+        self, X: Any, *, sequenced: Collection[str] | None = None, check_burden: bool = True
+    ) -> pd.DataFrame:
         """For each row: ``subtype`` (as ``predict`` gives it; −1 if not placed), ``confidence`` and a ``flag``.
 
         A run's model predicts the subtypes of the run's tables. An estimator predicts labels that count from
@@ -154,15 +83,22 @@ class Assigner:
         that validation gave; and last the ``risk`` score and its ``risk_evidence``. Each is there if the model has it.
 
         Confidence estimates the chance that the patient belongs to this subtype and not to another. It
-        is no prognosis. A cohort whose mutation burden shows another assay than the training cohort's is
-        refused unless ``check_burden`` is false; a single patient with an unusual burden is flagged.
-        """
-        return self.explain(X, None, check_burden=check_burden)
+        is no prognosis.
 
-    def explain(self, X: Any, given: np.ndarray | None, *, check_burden: bool = False) -> pd.DataFrame:
-        """`assign`'s table. The training patients' labels are ``given``, since a consensus may differ from the rule."""
-        labels, chances, flags = self._place(X, check_burden)
-        labels, names = labels if given is None else given, np.unique(self.rule.labels)
+        ``sequenced`` lists the genes that the patients were tested for; by default, any list that ``X`` was read
+        with. A patient gets no subtype if it would depend on the other genes. Without a list, calls that could
+        hardly come from the training assay are flagged, and a whole cohort whose burden shows another assay is
+        refused unless ``check_burden`` is false.
+        """
+        return self._table(X, self._place(X, sequenced, check_burden))
+
+    def explain(self, X: Any, labels: np.ndarray) -> pd.DataFrame:
+        """`assign`'s table for training patients, whose ``labels`` are given: a consensus may differ from the rule."""
+        return self._table(X, self._place(X, None, False)._replace(labels=labels))
+
+    def _table(self, X: Any, placement: _Placement) -> pd.DataFrame:
+        labels, chances, risk, flags, is_whole = placement
+        names = np.unique(self.rule.labels)
         is_own = labels[:, None] == names
         confidence = np.where(chances.any(axis=1), (chances * is_own).sum(axis=1), np.nan)
         table: dict[str, Any] = {"subtype": labels, "confidence": confidence.round(4), "flag": flags}
@@ -170,14 +106,14 @@ class Assigner:
             table["reported_subtype"] = self.subtypes[labels]
         if self.findings.names:
             table["name"] = np.array(["", *self.findings.names])[np.maximum(self.subtypes[labels], 0)]
-        if len(self.burden) and isinstance(X, pd.DataFrame):
+        if self.assay and isinstance(X, pd.DataFrame):
             runners_up = names[np.where(is_own, -1, chances).argmax(axis=1)]
             table["reason"] = reasons(
-                self.space, self.rule.directions(), self.on_panel(X), labels, runners_up
+                self.space, self.rule.directions(), self.on_panel(X), labels, runners_up, is_whole
             )
         table |= self.findings.of(self.subtypes[labels])
         if self.risk_weights is not None:
-            table["risk"] = self.risk(X, check_burden=False).to_numpy().round(4)
+            table["risk"] = risk.round(4)
             table["risk_evidence"] = self.findings.risk_evidence
         return pd.DataFrame(table, index=X.index if isinstance(X, pd.DataFrame) else None)
 
@@ -188,16 +124,11 @@ class Assigner:
                 "This model has no risk score. One comes from GuidedClustering fitted with survival, and a run "
                 "keeps it only if it holds on held-out patients."
             )
-        X = self.on_panel(X)
-        if check_burden and len(self.burden):
-            self._refuse_other_assay(binary(X).sum(axis=1))
-        points, placed = self.space.embed_all(X)
-        score = np.where(placed | bool(len(self.burden)), risk_of(points, self.risk_weights), np.nan)
-        return pd.Series(score, X.index.rename("patient"), name="risk")
+        return pd.Series(self._place(X, None, check_burden).risk, X.index.rename("patient"), name="risk")
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's label, as the estimator's own ``predict`` gives it."""
-        return self._place(X, check_burden=True)[0]
+        return self._place(X, None, check_burden=True).labels
 
     def recentred(self, X: pd.DataFrame) -> pd.DataFrame:
         """A whole study of expression from another platform, with each gene given its training mean and spread."""
@@ -215,46 +146,57 @@ class Assigner:
         panel = self.reading.get("panel")
         return X.loc[:, X.columns.isin(panel)] if panel and isinstance(X, pd.DataFrame) else X
 
-    def _place(self, X: Any, check_burden: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each row's label, its chance of belonging to each label, and its flag."""
+    def _place(self, X: Any, sequenced: Collection[str] | None, check_burden: bool) -> _Placement:
+        panels = declared_panels(X, sequenced) if self.assay and isinstance(X, pd.DataFrame) else []
         X = self.on_panel(X)
-        flags = np.full(len(X), "", dtype=object)
-        if len(self.burden) and len(X):
-            burden = binary(X).sum(axis=1)
-            if check_burden:
-                self._refuse_other_assay(burden)
-            low, high = np.quantile(self.burden, [0.01, 0.99], method="nearest")
-            flags[burden < low] = "fewer mutated genes than 99% of training patients"
-            flags[burden > high] = "more mutated genes than 99% of training patients"
-        points, placed = self.space.embed(X)
-        flags[~placed] = getattr(self.space, "why_unplaced", "no mutated gene in the network")
+        found = self._place_as_given(X)
+        if not self.assay or not len(X):
+            return found
+        found.flags[:] = np.where(found.flags == "", self.assay.flags(X), found.flags)
+        for patients, genes in panels:
+            if not len(self.assay.genes):  # A model of format 1 cannot draw the others.
+                covers = genes.issuperset(self.reading.get("panel") or self.space.genes)
+                found.flags[patients & (not covers)] = (
+                    "some of the model's genes were not sequenced, and count as unmutated"
+                )
+            elif self.assay.share_outside(genes):
+                for rows in map(list, batched(np.flatnonzero(patients), 500, strict=False)):
+                    for whole, part in zip(found, self._place_from(genes, X.iloc[rows]), strict=True):
+                        whole[rows] = part
+        if check_burden:
+            self.assay.refuse_another(X[found.is_whole])
+        return found
+
+    def _place_as_given(self, X: Any) -> _Placement:
+        points, placed = self.space.embed_all(X)
         if points.shape[1] != self.rule.weights.shape[1]:
             raise InputError(
                 f"The model was fitted to {self.rule.weights.shape[1]} columns, not {points.shape[1]}."
             )
         scores = self.rule.by_label(self.rule.closeness(points))
-        labels, chances = np.full(len(X), -1), np.zeros((len(X), scores.shape[1]))
-        labels[placed] = np.unique(self.rule.labels)[scores.argmax(axis=1)]
-        if placed.any():
-            chances[placed] = np.exp(log_softmax(scores / self.temperature, axis=1))
-        return labels, chances, flags
+        labels = np.where(placed, np.unique(self.rule.labels)[scores.argmax(axis=1)], -1)
+        chances = softmax(scores / self.temperature, axis=1) * placed[:, None] if len(scores) else scores
+        risk = np.full(len(X), np.nan) if self.risk_weights is None else risk_of(points, self.risk_weights)
+        risk[~placed & (self.assay is None)] = np.nan  # No mutation is a finding, but missing values are not.
+        flags = np.where(placed, "", getattr(self.space, "why_unplaced", "no mutated gene in the network"))
+        return _Placement(labels, chances, risk, flags.astype(object), np.ones(len(X), bool))
 
-    def _refuse_other_assay(self, burden: np.ndarray) -> None:
-        if len(burden) < 5:
-            return
-        new, trained = np.median(burden), np.median(self.burden)
-        if trained / MAX_BURDEN_RATIO <= new <= trained * MAX_BURDEN_RATIO:
-            return
-        from scipy.stats import mannwhitneyu  # Slow to import, and seldom needed.
-
-        # The rank test keeps a handful of unusual patients from being taken for another assay.
-        if mannwhitneyu(burden, self.burden).pvalue < 1e-3:
-            raise InputError(
-                f"These patients have a median of {new:g} mutated genes, against {trained:g} in the training "
-                "cohort. They seem to have been measured differently (a gene panel against exomes, say), so "
-                "their subtypes would reflect the assay. Train again on the genes that both cohorts cover, "
-                "by listing those under `data.genes`."
-            )
+    def _place_from(self, genes: Collection[str], X: pd.DataFrame) -> _Placement:
+        """From these ``genes`` alone: what most draws of the others give."""
+        assert self.assay
+        draws = [self._place_as_given(version) for version in self.assay.completions(X, genes)]
+        names, missed = np.unique(self.rule.labels), self.assay.share_outside(genes)
+        votes = np.mean([draw.labels[:, None] == names for draw in draws], axis=0)
+        is_decided = votes.max(axis=1) >= _DECIDED
+        partial = f"from the sequenced genes alone, which miss {missed:.0%} of the training mutations"
+        flags = self.assay.flags(X) if missed <= NEGLIGIBLE else np.full(len(X), partial, object)
+        return _Placement(
+            np.where(is_decided, names[votes.argmax(axis=1)], -1),
+            np.mean([draw.chances for draw in draws], axis=0) * is_decided[:, None],
+            np.mean([draw.risk for draw in draws], axis=0),
+            np.where(is_decided, flags, "the subtype depends on genes that were not sequenced"),
+            np.zeros(len(X), bool),
+        )
 
 
 def frozen(model: Any) -> Assigner:

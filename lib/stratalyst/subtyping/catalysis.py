@@ -204,10 +204,6 @@ class Search:
         return self.order[self.clustering.rows]
 
     @property
-    def burden(self) -> np.ndarray:
-        return self.clustering.burden
-
-    @property
     def without_outcomes(self) -> Choice:
         return self.clustering.without_outcomes
 

@@ -8,10 +8,10 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.cluster import KMeans
 
 from stratalyst import defaults
-from stratalyst.subtyping.assignment import centres_of
 from stratalyst.subtyping.guided import GuidedClustering
 from stratalyst.subtyping.method import Clustering, freeze
 from stratalyst.subtyping.refit import ClustererRefit
+from stratalyst.subtyping.rules import centres_of
 
 
 class ComponentKMeans(ClusterMixin, BaseEstimator):
@@ -49,7 +49,7 @@ class ComponentKMeans(ClusterMixin, BaseEstimator):
         )
         fitted = type(self)(**self.get_params())
         fitted.assigner_ = freeze(found, found.without_outcomes, X, None)[1].assigner_
-        return Clustering(fitted, found.space, found.rows, found.without_outcomes, found.burden, refit)
+        return Clustering(fitted, found.space, found.rows, found.without_outcomes, refit)
 
     def describe(self) -> str:
         return f"k-means, with k = {self.n_clusters}, on principal components of the most variable genes"

@@ -13,7 +13,6 @@ from sklearn.utils.validation import check_is_fitted
 from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
-from stratalyst.subtyping.assignment import Rule, centres_of
 from stratalyst.subtyping.components import N_VARIABLE, ComponentSpace
 from stratalyst.subtyping.consensus import MIN_SUBTYPE, UnfilledError, from_largest
 from stratalyst.subtyping.frames import are_mutations, canonical, seed_from
@@ -23,6 +22,7 @@ from stratalyst.subtyping.metrics import outcomes_for
 from stratalyst.subtyping.nbs import NBS, check_settings
 from stratalyst.subtyping.network import GeneNetwork
 from stratalyst.subtyping.risk import prior_scales, risk_weights
+from stratalyst.subtyping.rules import Rule, centres_of
 from stratalyst.subtyping.spaces import DriverSpace, Space
 
 N_DRIVERS = 30
@@ -164,7 +164,7 @@ class Structure:
         k, features = model.n_clusters, _of_expression if model.network is None else _of_mutations
         self.space, self._priors, weights = features(model, patients)
         self.features, placed = self.space.embed(patients)
-        self.rows, self.burden = order[placed], getattr(self.space, "burden", np.arange(0))
+        self.rows = order[placed]
         self._ids, self._horizon = X.index, model.horizon
         self._steering = EXPRESSION_STEERING if model.network is None else (RISK_WEIGHT, MAX_RISK_SPREAD)
         self._axes = np.diag(weights)[:, weights > 0]

@@ -19,10 +19,12 @@ from sklearn.base import clone
 
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
-from stratalyst.subtyping.assignment import Assigner, Rule, reading_of
+from stratalyst.subtyping.assays import Assay, reading_of
+from stratalyst.subtyping.assignment import Assigner
 from stratalyst.subtyping.consensus import UnfilledError
 from stratalyst.subtyping.frames import are_mutations, seed_from
 from stratalyst.subtyping.refit import ClustererRefit, matching
+from stratalyst.subtyping.rules import Rule
 from stratalyst.subtyping.spaces import PlainSpace, Space
 from stratalyst.survival.logrank import risk_ranks
 from stratalyst.survival.outcomes import Outcomes
@@ -63,10 +65,6 @@ class Prepared(Protocol):
         """The input position of each clustered row. Any other that the space can place takes a rule's label."""
 
     @property
-    def burden(self) -> np.ndarray:
-        """Mutated genes of each patient, sorted; empty if the data are not mutations."""
-
-    @property
     def without_outcomes(self) -> Choice:
         """The method's clusters where outcomes are not to be trusted."""
 
@@ -96,7 +94,6 @@ class Clustering:
     space: Space
     rows: np.ndarray
     without_outcomes: Choice
-    burden: np.ndarray
     refit: Callable[[np.ndarray], Refit]
     """Takes the clustered patients' points, followed by the candidates'."""
 
@@ -111,14 +108,12 @@ def prepare(method: Any, X: Any) -> Any:
     if not hasattr(method, "fit_predict") or isinstance(method, type):
         raise InputError(f"A clusterer is needed, such as st.NBS(network) or KMeans(3), not {method!r}.")
     named = isinstance(X, pd.DataFrame)
-    mutations = named and are_mutations(X)
-    space = PlainSpace(X.columns.to_numpy(str) if named else np.array([], str), mutations)
-    burden = np.sort(X.sum(axis=1)).astype(int) if mutations else np.arange(0)
+    space = PlainSpace(X.columns.to_numpy(str) if named else np.array([], str), named and are_mutations(X))
     refit = partial(ClustererRefit, n_real=len(X), clusterer=method)
     with one_blas_thread():
         alone = refit(space.embed(X)[0])
         choice = refitted(alone, np.arange(0), alone.baseline)
-    return Clustering(alone.fitted, space, np.arange(len(X)), choice, burden, refit)
+    return Clustering(alone.fitted, space, np.arange(len(X)), choice, refit)
 
 
 def refitted(refit: Refit, added: np.ndarray, labels: np.ndarray) -> Choice:
@@ -137,10 +132,11 @@ def freeze(prepared: Prepared, choice: Choice, X: Any, y: Any) -> tuple[np.ndarr
     def fit(own: Choice, numbers: np.ndarray, own_labels: np.ndarray, plain: Fit | None = None) -> Fit:
         with one_blas_thread():
             temperature = own.temperature()
-        parts = prepared.space, own.rule, temperature, prepared.burden, numbers, reading_of(X)
+        parts = prepared.space, own.rule, temperature, assay, numbers, reading_of(X)
         return Fit(by_patient(numbers[own_labels], X), Assigner(*parts, own.risk_weights), plain)
 
     unsteered = prepared.without_outcomes
+    assay = Assay.of(X) if isinstance(X, pd.DataFrame) and are_mutations(X) else None
     labels, plain_labels = (
         every_label(prepared.space, prepared.rows, own.labels, own.rule, X) for own in (choice, unsteered)
     )

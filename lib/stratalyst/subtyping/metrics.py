@@ -21,7 +21,9 @@ BUILT_IN = {"scm": average_scm, "logrank": chi_square}
 def outcomes_for(y: Any, ids: pd.Index | None, rows: np.ndarray, n_input: int) -> Outcomes:
     """Survival for the clustered ``rows`` of the input, whose ``ids`` are None if it was an array."""
     # Matching by id is slow, and a permutation's outcomes come in the order of the ids.
-    is_aligned = ids is not None and ids.dtype == object and isinstance(y, pd.DataFrame) and y.index.equals(ids)
+    is_aligned = (
+        ids is not None and ids.dtype == object and isinstance(y, pd.DataFrame) and y.index.equals(ids)
+    )
     if ids is not None and not is_aligned:
         outcomes = Outcomes.of(y, ids[rows])
     else:

@@ -14,13 +14,8 @@ from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread, parallel_map
 from stratalyst.subtyping.anchored import AnchoredRefit
-from stratalyst.subtyping.assignment import (
-    Assigner,
-    Rule,
-    centroid_rule,
-    left_out_closeness,
-    reading_of,
-)
+from stratalyst.subtyping.assays import Assay, reading_of
+from stratalyst.subtyping.assignment import Assigner
 from stratalyst.subtyping.consensus import (
     MIN_SUBTYPE,
     UnfilledError,
@@ -28,11 +23,12 @@ from stratalyst.subtyping.consensus import (
     cut_consensus,
     is_settled,
 )
-from stratalyst.subtyping.frames import binary, canonical, on_genes, seed_from
+from stratalyst.subtyping.frames import canonical, on_genes, seed_from
 from stratalyst.subtyping.method import Choice, Clustering, by_patient, every_label, subtype_numbers
 from stratalyst.subtyping.network import GeneNetwork
 from stratalyst.subtyping.nmf import factorise
 from stratalyst.subtyping.propagation import smooth
+from stratalyst.subtyping.rules import Rule, centroid_rule, left_out_closeness
 from stratalyst.subtyping.spaces import NetworkSpace
 
 _FIRST_ROUNDS = 50
@@ -114,13 +110,13 @@ class NBS(ClusterMixin, BaseEstimator):
             labels, rule = self._cut(shares, rounds, profiles)
             temperature = rule.temperature(left_out_closeness(rule, profiles, labels), labels)
 
-        space, burden = NetworkSpace(network, self.alpha, reference), np.sort(binary(X).sum(axis=1))
+        space = NetworkSpace(network, self.alpha, reference)
         self.labels_ = every_label(space, rows, labels, rule, X)
         numbers = subtype_numbers(self.labels_, rule, X, y)
         self.subtypes_ = by_patient(numbers[self.labels_], X)
         self.rounds_ = pd.DataFrame(rounds.T, X.index[rows]).rename_axis(columns="round")
         self.consensus_ = pd.DataFrame(shares, X.index[rows], X.index[rows])
-        self.assigner_ = Assigner(space, rule, temperature, burden, numbers, reading_of(X))
+        self.assigner_ = Assigner(space, rule, temperature, Assay.of(X), numbers, reading_of(X))
         return self
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
@@ -134,7 +130,7 @@ class NBS(ClusterMixin, BaseEstimator):
         rows, frozen = np.flatnonzero(X.index.isin(fitted.rounds_.index)), fitted.assigner_
         choice = Choice(fitted.labels_[rows], frozen.rule, partial(float, frozen.temperature))
         refit = partial(AnchoredRefit, consensus=choice.labels)
-        return Clustering(fitted, frozen.space, rows, choice, frozen.burden, refit)
+        return Clustering(fitted, frozen.space, rows, choice, refit)
 
     def describe(self) -> str:
         """The method and its settings, to follow "Subtypes came from" in a methods section."""

@@ -90,7 +90,9 @@ def _project(patients: np.ndarray, basis: np.ndarray, out: np.ndarray) -> None:
 
 
 @compiled(fastmath=_FAST)
-def solve_loadings(gram: np.ndarray, projections: np.ndarray, size: int, loadings: np.ndarray, sweeps: int) -> None:
+def solve_loadings(
+    gram: np.ndarray, projections: np.ndarray, size: int, loadings: np.ndarray, sweeps: int
+) -> None:
     """Non-negative least squares by coordinate descent from the last solution, a block at once."""
     rest = np.empty(size, loadings.dtype)
     for _ in range(sweeps):

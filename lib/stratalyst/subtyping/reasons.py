@@ -20,10 +20,12 @@ def reasons(
     mutations: pd.DataFrame,
     labels: np.ndarray,
     runners_up: np.ndarray,
+    is_whole: np.ndarray,
 ) -> list[str]:
     """The mutations that favour each patient's label, those they lack that favour the next best, and their burden.
 
-    ``directions`` has a column for each label: its prototype's weights, less the mean of all labels'.
+    ``directions`` has a column for each label: its prototype's weights, less the mean of all labels'. Unless a
+    patient's assay ``is_whole``, only the mutations that were found are reasons.
     """
     assert not isinstance(space, ComponentSpace)
     pulls = space.pulls(directions.to_numpy()).set_axis(directions.columns, axis=1)
@@ -41,9 +43,14 @@ def reasons(
             own = calls.indices[calls.indptr[patient] : calls.indptr[patient + 1]]
             named = own[(toward[own] > worth) | (-away[own] > worth_missing)]
             present = named[np.argsort(away[named] - toward[named], kind="stable")[:_MOST]]
-            states = {"mutated": present, "not mutated": [gene for gene in against if gene not in own]}
+            absent = [gene for gene in against if gene not in own and is_whole[patient]]
+            states = {"mutated": present, "not mutated": absent}
             parts = [f"{listed(genes[some].tolist())} {state}" for state, some in states.items() if len(some)]
-            if burdens is not None and burdens[patient] @ directions[label].iloc[-2:] > 2 * worth:
+            if (
+                burdens is not None
+                and is_whole[patient]
+                and burdens[patient] @ directions[label].iloc[-2:] > 2 * worth
+            ):
                 parts.append(f"{'high' if burdens[patient, 0] > 0 else 'low'} mutation burden")
             found[patient] = "; ".join(parts) or "no one gene: the profile as a whole is nearest"
     return found

@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.base import clone
 
 from stratalyst.errors import InputError
-from stratalyst.subtyping.assignment import Rule, left_out_closeness
+from stratalyst.subtyping.rules import Rule, left_out_closeness
 
 # Parameters that start a fit from given values, and the fitted attributes that hold such values.
 _STARTS = {
