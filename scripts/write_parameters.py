@@ -7,13 +7,13 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from stratalyst.checking import section_of
-from stratalyst.workflow.parameters import Parameters
+from stratalyst.workflow.parameters import STUDIES, Parameters
 
 ROOT = Path(__file__).parents[1]
 SECTIONS = {
     key: model
     for key in Parameters.model_fields
-    if key != "independent" and (model := section_of(Parameters, key))
+    if key not in STUDIES[1:] and (model := section_of(Parameters, key))
 }
 
 

@@ -22,6 +22,7 @@ __all__, __getattr__, __dir__ = public_names(
         "subtyping.guided": ["GuidedClustering"],
         "subtyping.component_k_means": ["ComponentKMeans"],
         "survival.scm": ["scm"],
+        "evaluation.overlap": ["as_reference"],
         "evaluation.validation": ["validate"],
         "evaluation.delivery": ["deliver"],
         "selection.rfe": ["SVMRFE"],

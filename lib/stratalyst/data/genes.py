@@ -12,7 +12,9 @@ import pandas as pd
 from stratalyst.data.cells import MONTH, clean, few
 from stratalyst.data.cohort import Account
 from stratalyst.data.downloads import DownloadError, fetch
+from stratalyst.data.layout import fields_of
 from stratalyst.data.tables import Table
+from stratalyst.data.text import read_lines
 from stratalyst.errors import InputError
 
 _DATE = re.compile(
@@ -144,9 +146,16 @@ class GeneMatcher:
         return set(found.values())
 
 
+def panel_fields(path: Path) -> dict[str, str]:
+    """The fields of a gene panel in cBioPortal's form; none if the file is something else."""
+    return fields_of(path) if any(line.startswith("gene_list:") for line in read_lines(path)) else {}
+
+
 def gene_list(genes: Path | list[str]) -> list[str]:
     """The distinct names that the parameter ``genes`` lists."""
-    if isinstance(genes, Path):
+    if isinstance(genes, Path) and (panel := panel_fields(genes)):
+        genes = panel["gene_list"].split()
+    elif isinstance(genes, Path):
         table = Table(genes)
         column = table.find("hugosymbol genesymbol symbol gene genes genename")
         if column is None:  # With no heading, every cell is a gene: a column, a line or a GMT set.

@@ -9,11 +9,10 @@ import pandas as pd
 from stratalyst.data import layout
 from stratalyst.data.cells import few, key
 from stratalyst.data.cohort import Account
-from stratalyst.data.genes import GeneMatcher
+from stratalyst.data.genes import GeneMatcher, panel_fields
 from stratalyst.data.in_memory import open_table
 from stratalyst.data.layout import InMemory
 from stratalyst.data.spec import Options
-from stratalyst.data.text import read_lines
 from stratalyst.errors import InputError
 
 PANEL_COLUMNS = "genepanel genepanelid seqassayid panel panelid panelname panelversion sequencingpanel"
@@ -67,8 +66,7 @@ def _read_lists(options: Options) -> dict[str, list[str]]:
         sources += layout.files_in(Path(options.panels))
     lists = {}
     for source in sources:
-        if isinstance(source, Path) and any(line.startswith("gene_list:") for line in read_lines(source)):
-            fields = layout.fields_of(source)
+        if isinstance(source, Path) and (fields := panel_fields(source)):
             lists[fields.get("stable_id", source.stem)] = fields["gene_list"].split()
             continue
         table = open_table(source, "|".join([*PANEL_COLUMNS.split(), "hugosymbol|gene|symbol"]))

@@ -40,7 +40,8 @@ def compare_controls(validation: Validation, mutations: pd.DataFrame) -> pd.Data
             labelings[f"{name} on a shuffled network"] = np.array(shuffled)
     if len(labelings) == len(validation.labelings):
         raise InputError(f"{validation.method} has neither a generator nor a network, so no control applies.")
-    return comparison(validation, {name: validation.risk_groups(own) for name, own in labelings.items()})
+    scores = {name: validation.score(validation.risk_groups(own)) for name, own in labelings.items()}
+    return comparison(scores, validation.estimate(validation.rival))
 
 
 def _folds(validation: Validation, estimator: Any, X: pd.DataFrame) -> list[Fold]:

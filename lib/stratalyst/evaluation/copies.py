@@ -56,6 +56,16 @@ def similarities(values: np.ndarray, others: np.ndarray) -> Iterator[tuple[int, 
         yield start, shared / np.maximum(block.sum(axis=1)[:, None] + sizes - shared, 1)
 
 
+def nearest_similarity(values: np.ndarray, real: np.ndarray) -> np.ndarray:
+    """Each row's highest Jaccard index with a row of ``real``, itself excepted."""
+    nearest = [np.empty(0, np.float32)]
+    for start, similarity in similarities(values, real):
+        if values is real:
+            np.fill_diagonal(similarity[:, start:], 0)
+        nearest.append(similarity.max(axis=1, initial=0))
+    return np.concatenate(nearest)
+
+
 def _by_mutations(values: np.ndarray, fates: np.ndarray) -> np.ndarray:
     """A number for each patient, which copies share. ``fates`` numbers the distinct outcomes; −1 is none."""
     n, tells, known = len(values), telling(values), fates >= 0

@@ -9,7 +9,7 @@ from scipy.stats import ks_2samp
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.utils.extmath import randomized_svd
 
-from stratalyst.evaluation.copies import similarities
+from stratalyst.evaluation.copies import nearest_similarity
 from stratalyst.subtyping.components import N_VARIABLE
 from stratalyst.subtyping.frames import are_mutations
 
@@ -112,13 +112,3 @@ def _stacked(values: dict[str, np.ndarray]) -> pd.DataFrame:
 
 def _pair_correlations(values: np.ndarray) -> np.ndarray:
     return pd.DataFrame(values).corr().fillna(0).to_numpy()[np.triu_indices(values.shape[1], 1)]
-
-
-def nearest_similarity(values: np.ndarray, real: np.ndarray) -> np.ndarray:
-    """Each row's highest Jaccard index with a row of ``real``, itself excepted."""
-    nearest = [np.empty(0, np.float32)]
-    for start, similarity in similarities(values, real):
-        if values is real:
-            np.fill_diagonal(similarity[:, start:], 0)
-        nearest.append(similarity.max(axis=1, initial=0))
-    return np.concatenate(nearest)

@@ -1,117 +1,234 @@
-"""A frozen model on a cohort that had no part in it."""
+"""A model on a cohort that had no part in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from stratalyst.errors import InputError
-from stratalyst.evaluation.copies import SAME_TUMOUR, find_copies, telling
-from stratalyst.evaluation.fidelity import nearest_similarity
+from stratalyst.evaluation.copies import find_copies
+from stratalyst.evaluation.markers import describe_recurring, recurring_markers
+from stratalyst.evaluation.names import subtype_names
+from stratalyst.evaluation.overlap import also_among
+from stratalyst.evaluation.rivals import best_gene, comparison
+from stratalyst.evaluation.subtypes import agreement
 from stratalyst.selection.design import adjusted_with_gaps
 from stratalyst.selection.new_values import MIN_TO_RECENTRE
 from stratalyst.selection.replicates import also_in
-from stratalyst.subtyping.assignment import frozen
+from stratalyst.subtyping.assays import NEGLIGIBLE, Assay, held_to, shared_genes
+from stratalyst.subtyping.assignment import Assigner, Findings, frozen
 from stratalyst.subtyping.components import ComponentSpace, batch_terms
+from stratalyst.subtyping.method import fit_rival
+from stratalyst.subtyping.reasons import listed
 from stratalyst.survival.concordance import concordance
 from stratalyst.survival.logrank import logrank
-from stratalyst.survival.outcomes import Outcomes, placed
+from stratalyst.survival.outcomes import Outcomes, by_id, placed
+
+
+@dataclass(repr=False)
+class Independent:
+    """A table is empty where the test did not get that far."""
+
+    verdict: str
+    assigned: pd.DataFrame = field(default_factory=pd.DataFrame)
+    concordance: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Of the subtypes, any risk score and the best single gene, with 95% intervals and the gain over that gene."""
+    markers: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """For mutations, each subtype's best markers in training, and whether they mark it here too."""
+    second_model: Assigner | None = None
+    """Across assays, the model that was tested: the same method, fitted to the genes that both cohorts cover."""
+
+    @property
+    def scored(self) -> bool:
+        return not self.concordance.empty
+
+    def __repr__(self) -> str:
+        return self.verdict
 
 
 @dataclass
-class Independent:
-    assigned: pd.DataFrame
-    """Empty if the cohort was refused."""
-    scored: bool
-    verdict: str
+class _Meeting:
+    """A model and two cohorts, made comparable."""
+
+    model: Assigner
+    training: pd.DataFrame
+    new: pd.DataFrame
+    notes: list[str] = field(default_factory=list)
+    is_refitted: bool = False
+
+    def leave_out(self, patients: pd.Index, study: str) -> None:
+        self.new = self.new.drop(patients)
+        if len(patients):
+            self.notes.append(f"{len(patients):,} patients are also in the {study}, and left out.")
+        if not len(self.new):
+            raise InputError("None remains.")
 
 
 def check_independent(
     model: Any,
-    mutations: pd.DataFrame,
+    X: pd.DataFrame,
     survival: pd.DataFrame,
     training: pd.DataFrame,
-    random_state: int = 0,
+    training_survival: pd.DataFrame,
+    *,
+    estimator: Any = None,
     batches: pd.DataFrame | None = None,
+    random_state: int = 0,
 ) -> Independent:
-    """Assign the patients, and test subtypes that count up with risk. Nothing is fitted, so the p-value holds.
+    """Assign the patients of ``X``, and test subtypes that count up with risk. No fit sees their outcomes.
 
-    A patient who is also in ``training``, under the same id or another, is left out. Expression is first
-    recentred on the cohort's own samples, and within its own ``batches``, without their outcomes.
+    A patient who is also in ``training``, under the same id or another, is left out. If the two cohorts were
+    sequenced for different genes, the ``estimator`` (by default the ``model``, if it is one) is fitted again to
+    the training patients' shared genes. Expression is recentred on the cohort's own samples and ``batches``.
     """
-    model = frozen(model).labelled_by_subtype()
-    mutations = model.on_panel(mutations)
-    if is_expression := not model.assay:
-        shared = mutations.index[also_in(mutations, training)]
-    else:
-        same_id = mutations.index.intersection(training.index)
-        shared = _recognised(mutations, training).union(
-            [p for p in same_id if _alike(mutations.loc[p], training.loc[p])]
-        )
-    mutations = mutations.drop(shared)
-    if has_batches := batches is not None and not batches.empty and len(mutations) > 0:
-        within = adjusted_with_gaps(mutations.to_numpy(), batch_terms(batches, mutations.index))
-        mutations = pd.DataFrame(within, mutations.index, mutations.columns)
-    opening = "Independent cohort:" + (
-        f" {len(shared)} patients are also in the training cohort, and left out." if len(shared) else ""
-    )
+    meeting = _Meeting(frozen(model).labelled_by_subtype(), training, X)
     try:
-        if recentre := isinstance(model.space, ComponentSpace) and len(mutations) >= MIN_TO_RECENTRE:
-            mutations = model.recentred(mutations)
-        assigned = model.assign(mutations)
+        if meeting.model.assay:
+            _match_assays(meeting, model if estimator is None else estimator, training_survival)
+        else:
+            _match_platforms(meeting, batches)
+        assigned = meeting.model.assign(meeting.new)
     except InputError as error:
-        return Independent(pd.DataFrame(), False, f"{opening} Refused. {error}")
-    if not len(assigned):
-        return Independent(assigned, False, f"{opening} None remains.")
-    labels = assigned["subtype"]
-    opening += f" {np.sum(labels != -1)} of {len(labels)} patients got a subtype."
-    if recentre:
-        found = f"{mutations.notna().any().sum():,} of the model's {mutations.shape[1]:,} genes"
-        opening += f" The study has {found}. Each was centred on the study's own mean, and given its training spread."
-    opening += " Its batches were centred too." * has_batches
-    if not is_expression:
-        burdens = mutations.sum(axis=1).median(), np.median(model.assay.burden)
-        opening += " They have a median of {:g} mutated genes, against {:g} in training.".format(*burdens)
-    ids = placed(labels).index
-    labels = labels.set_axis(labels.index.astype(str))
-    known = survival.set_axis(survival.index.astype(str)).dropna(subset=["time", "event"])
-    known = known[known.index.isin(ids.astype(str))]
-    score = None
-    if known["event"].any() and labels.loc[known.index].nunique() > 1:
-        repeats = find_copies(mutations.rename(index=str).loc[known.index], known).duplicated()
-        opening += f" {repeats.sum()} ids repeat another's patient, and are not scored." * int(repeats.any())
-        known = known[~repeats]
-        score = concordance(labels.loc[known.index].to_numpy(), Outcomes.of(known))
-    if score is None or np.isnan(score.value):
-        return Independent(
-            assigned, False, f"{opening} Survival cannot be compared: that needs events, and two subtypes."
+        return Independent(" ".join(["Independent cohort: Refused.", *meeting.notes, str(error)]))
+    subtypes = assigned["subtype"]
+    notes = [f"{np.sum(subtypes != -1):,} of {len(subtypes):,} patients got a subtype.", *meeting.notes]
+
+    known = _scored_once(meeting.new.loc[placed(subtypes).index], survival, notes)
+    table, p = pd.DataFrame(), np.nan
+    if subtypes[known.index].nunique() > 1 and known["event"].any():
+        table = _concordances(meeting, assigned.loc[known.index], known, training_survival)
+        p = logrank(subtypes, known, random_state=random_state).p_value
+    markers = pd.DataFrame()
+    if meeting.model.assay and placed(subtypes).nunique() > 1:
+        trained = pd.Series(meeting.model.predict(meeting.training), meeting.training.index)
+        markers = recurring_markers(trained, meeting.training, subtypes, meeting.new)
+    opening = "Independent cohort" + ", with a second model on the shared genes" * meeting.is_refitted
+    verdict = " ".join(
+        filter(None, [f"{opening}:", _finding(table, p, len(known)), describe_recurring(markers), *notes])
+    )
+    if not meeting.is_refitted:
+        return Independent(verdict, assigned, table, markers)
+    second = _with_findings(meeting.model, table, p, verdict)
+    return Independent(verdict, second.assign(meeting.new), table, markers, second)
+
+
+def _match_assays(meeting: _Meeting, estimator: Any, survival: pd.DataFrame) -> None:
+    whole, genes = meeting.training, shared_genes(meeting.training, meeting.new)
+    if genes is not None:
+        meeting.notes.append(_describe_shared(genes, whole, meeting.new))
+        meeting.training, meeting.new = held_to(whole, genes), held_to(meeting.new, genes)
+    meeting.leave_out(also_among(meeting.new, meeting.training), "training cohort")
+    if reference := getattr(estimator, "catalysts_from", None):
+        alike = held_to(reference.mutations, reference.mutations.columns.intersection(meeting.new.columns))
+        meeting.leave_out(also_among(held_to(meeting.new, alike.columns), alike), "reference study")
+    medians = [meeting.model.on_panel(own).sum(axis=1).median() for own in (meeting.new, meeting.training)]
+    meeting.notes.append(
+        "They have a median of {:g} mutated genes, against {:g} in training.".format(*medians)
+    )
+    if genes is None or Assay.of(whole).share_outside(genes) <= NEGLIGIBLE:
+        return
+    if not hasattr(estimator, "get_params"):
+        raise InputError("A second model on those genes needs the `estimator`.")
+    second = clone(estimator)
+    if reference:
+        second.set_params(catalysts_from=reference.held_to(genes))
+    fit_rival(second, meeting.training, survival)
+    alike = agreement(second.subtypes_, pd.Series(meeting.model.predict(whole), whole.index))
+    meeting.notes.append(
+        "The second model is the same method, fitted to the training patients' mutations in those genes. Its subtypes "
+        f"have numbers of their own, and agree with the delivered ones at an adjusted Rand index of {alike:.2f}."
+    )
+    names = subtype_names(second.subtypes_, meeting.training).tolist()
+    meeting.model = replace(frozen(second).labelled_by_subtype(), findings=Findings(names=names))
+    meeting.is_refitted = True
+
+
+def _describe_shared(genes: list[str], training: pd.DataFrame, new: pd.DataFrame) -> str:
+    narrower = min(training, new, key=lambda own: own.any().sum())
+    lost = narrower.mean().drop(genes, errors="ignore").sort_index().nlargest(5)
+    often = lost.index[lost >= 0.05].tolist()
+    lacking = f", which leaves out {listed(often)}" if often else ""
+    return f"The assays differ, and share {len(genes):,} genes{lacking}."
+
+
+def _match_platforms(meeting: _Meeting, batches: pd.DataFrame | None) -> None:
+    meeting.leave_out(meeting.new.index[also_in(meeting.new, meeting.training)], "training cohort")
+    new = meeting.new
+    if batches is not None and not batches.empty:
+        within = adjusted_with_gaps(new.to_numpy(), batch_terms(batches, new.index))
+        meeting.new = new = pd.DataFrame(within, new.index, new.columns)
+        meeting.notes.append("Its batches were centred.")
+    if isinstance(meeting.model.space, ComponentSpace) and len(new) >= MIN_TO_RECENTRE:
+        meeting.new = new = meeting.model.recentred(new)
+        meeting.notes.append(
+            f"The study has {new.notna().any().sum():,} of the model's {new.shape[1]:,} genes. Each was centred on "
+            "the study's own mean, and given its training spread."
         )
-    p = logrank(labels, known, random_state=random_state).p_value
+
+
+def _scored_once(X: pd.DataFrame, survival: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """The outcomes of those patients who have one, less any copies."""
+    if not X.index.astype(str).isin(survival.index.astype(str)).any():
+        return survival[:0]
+    known = by_id(survival[["time", "event"]], X.index).astype(float).dropna()
+    repeats = find_copies(X.loc[known.index], known).duplicated()
+    if repeats.any():
+        notes.append(f"{repeats.sum():,} ids repeat another's patient, and are not scored.")
+    return known[~repeats]
+
+
+def _concordances(
+    meeting: _Meeting, assigned: pd.DataFrame, survival: pd.DataFrame, training_survival: pd.DataFrame
+) -> pd.DataFrame:
+    new = meeting.new.reindex(
+        survival.index, columns=meeting.training.columns, fill_value=0 if meeting.model.assay else np.nan
+    )
+    measured = meeting.training.loc[:, new.notna().any()]
+    gene, sign = best_gene(measured, training_survival)
+    single = sign * new[gene].fillna(new[gene].mean())
+    risks = {
+        "subtypes": assigned["subtype"],
+        "risk score": assigned.get("risk"),
+        f"best single gene ({gene})": single,
+    }
+    outcomes = Outcomes.of(survival)
+    scores = {
+        name: concordance(risk.to_numpy(), outcomes) for name, risk in risks.items() if risk is not None
+    }
+    return comparison(scores, baseline=scores[f"best single gene ({gene})"]).dropna()
+
+
+def _finding(table: pd.DataFrame, p: float, n_scored: int) -> str:
+    if table.empty:
+        return "Survival cannot be compared: that needs events, and two subtypes."
     finding = (
         "The subtypes differ in survival" if p <= 0.05 else "There is no evidence of a difference in survival"
     )
-    if p <= 0.05 and score.value < 0.5:
-        finding += ", but not in the order of the training cohort"
-    low, high = score.interval
-    figures = f"permutation log-rank p = {p:.2g}; concordance {score.value:.3f}, 95% interval {low:.3f} to {high:.3f}"
-    verdict = f"{opening} {finding} among the {len(known)} with an outcome ({figures})."
-    if "risk" in assigned:
-        risk = concordance(assigned["risk"].rename(str)[known.index].to_numpy(), Outcomes.of(known))
-        verdict += " The risk score's concordance is {:.3f} ({:.3f} to {:.3f}).".format(
-            risk.value, *risk.interval
-        )
-    return Independent(assigned, True, verdict)
+    if p <= 0.05 and table["concordance"].iloc[0] < 0.5:
+        finding += ", but not in the order of the training cohort,"
+    figures = [
+        f"{row.concordance:.3f} ({row.low:.3f} to {row.high:.3f}) for the {row.method}"
+        for row in table.itertuples()
+    ]
+    return (
+        f"{finding} among the {n_scored:,} with an outcome (permutation log-rank p = {p:.2g}). "
+        f"Concordance, with its 95% interval, is {listed(figures)}."
+    )
 
 
-def _recognised(mutations: pd.DataFrame, training: pd.DataFrame) -> pd.Index:
-    """Patients whose mutations alone show them to be training patients."""
-    new, old = mutations.reindex(columns=training.columns, fill_value=0).to_numpy(), training.to_numpy()
-    tells = telling(new)
-    return mutations.index[tells][nearest_similarity(new[tells], old[telling(old)]) >= SAME_TUMOUR]
-
-
-def _alike(one: pd.Series, other: pd.Series) -> bool:
-    """Two studies may both have a patient `1`, and two pipelines call one tumour a little differently."""
-    genes, others = set(one.index[one > 0]), set(other.index[other > 0])
-    return len(genes & others) >= min(len(genes), len(others)) / 2
+def _with_findings(model: Assigner, table: pd.DataFrame, p: float, verdict: str) -> Assigner:
+    """A second model has no other validation. It keeps its risk score if that beats chance here."""
+    if table.empty:
+        return replace(model, findings=replace(model.findings, verdict=verdict))
+    scores = table.set_index("method")
+    holds = p <= 0.05 and scores.loc["subtypes", "concordance"] > 0.5
+    keeps_risk = scores["low"].get("risk score", 0) > 0.5
+    findings = replace(
+        model.findings,
+        verdict=verdict,
+        evidence=f"subtypes {'differ' if holds else 'are not shown to differ'} in an independent cohort's survival",
+        risk_evidence="predicts an independent cohort's survival",
+    )
+    return replace(model, findings=findings, risk_weights=model.risk_weights if keeps_risk else None)

@@ -12,6 +12,7 @@ from stratalyst.evaluation.burden import Expectation
 from stratalyst.progress import progress
 from stratalyst.selection.ensemble import EnsembleRFE
 from stratalyst.subtyping.frames import binary
+from stratalyst.subtyping.reasons import listed
 from stratalyst.survival.outcomes import placed
 
 MAX_LINKERS = 15
@@ -88,6 +89,33 @@ def differing_genes(subtypes: pd.Series, mutations: pd.DataFrame) -> pd.DataFram
         ratio = _fit(inside, size) + _fit(outside, n - size) - _fit(inside + outside, n)
         tables.append(pd.DataFrame(table).iloc[np.lexsort((-ratio.round(9), ~table["beyond_burden"]))])
     return pd.concat(tables, ignore_index=True)
+
+
+def recurring_markers(
+    subtypes: pd.Series, mutations: pd.DataFrame, new_subtypes: pd.Series, new_mutations: pd.DataFrame
+) -> pd.DataFrame:
+    """Each subtype's five best markers, with their shares in a second cohort, and whether they are markers there."""
+    shares, keys = ["mutated_in_subtype", "mutated_in_others"], ["subtype", "gene", "direction"]
+    table = differing_genes(subtypes, mutations).groupby("subtype").head(5)[keys + shares]
+    labels = placed(new_subtypes)
+    calls = new_mutations.reindex(labels.index, columns=table["gene"], fill_value=0).to_numpy(float)
+    inside = labels.to_numpy()[:, None] == table["subtype"].to_numpy()
+    for name, own in zip(shares, (inside, ~inside), strict=True):
+        table[f"there_{name}"] = (calls * own).sum(axis=0) / np.where(
+            own.any(axis=0), own.sum(axis=0), np.nan
+        )
+    found = differing_genes(new_subtypes, new_mutations).set_index(keys).index
+    return table.assign(recurs=table.set_index(keys).index.isin(found)).reset_index(drop=True)
+
+
+def describe_recurring(markers: pd.DataFrame) -> str:
+    if markers.empty:
+        return ""
+    each = [
+        f"{own.sum()} of {len(own)} in subtype {subtype}"
+        for subtype, own in markers.groupby("subtype")["recurs"]
+    ]
+    return f"Of the best markers, those that recur are {listed(each)}; the genes that assign patients do so easily."
 
 
 def _recurrent(subtypes: pd.Series, mutations: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:

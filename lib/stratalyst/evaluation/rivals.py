@@ -10,7 +10,7 @@ from stratalyst.evaluation.validation import Validation
 from stratalyst.parallel import parallel_map
 from stratalyst.selection.scaling import robust_scale
 from stratalyst.subtyping.frames import are_mutations, canonical
-from stratalyst.survival.concordance import concordance
+from stratalyst.survival.concordance import Estimate, concordance
 from stratalyst.survival.outcomes import Outcomes, by_id
 from stratalyst.survival.partial_likelihood import lasso_cox, score_and_information
 
@@ -47,14 +47,23 @@ def compare_methods(
         for name, score in scores.items():
             title = " + ".join(clinical.columns) if name == "clinical" and clinical is not None else name
             risks.setdefault(title, np.zeros(len(own)))[own] = score[own]
-    return comparison(validation, risks)
+    estimates = {name: validation.score(risk) for name, risk in risks.items()}
+    return comparison(estimates, validation.estimate(validation.rival))
 
 
-def comparison(validation: Validation, risks: Mapping[str, np.ndarray]) -> pd.DataFrame:
-    """Each held-out risk's concordance, and its paired gain over the validation's rival, with 95% intervals."""
-    baseline, rows = validation.estimate(validation.rival), []
-    for name, risk in risks.items():
-        own = validation.score(risk)
+def best_gene(X: pd.DataFrame, survival: pd.DataFrame) -> tuple[str, float]:
+    """The gene that follows survival most closely, and 1 if more of it is worse, or else −1."""
+    X, training = canonical(X)[0], np.ones(len(X), bool)
+    outcomes = Outcomes.of(survival, X.index)
+    places, genes = _promising_genes(X.to_numpy(), training, outcomes)
+    weights = _best_feature(genes, outcomes)
+    return X.columns[places[np.abs(weights).argmax()]], weights.sum()
+
+
+def comparison(scores: Mapping[str, Estimate], baseline: Estimate) -> pd.DataFrame:
+    """Each concordance, and its paired gain over the ``baseline``, with 95% intervals."""
+    rows = []
+    for name, own in scores.items():
         gain = own - baseline
         rows.append((name, own.value, *own.interval, gain.value, *gain.interval))
     return pd.DataFrame(
@@ -74,15 +83,8 @@ def _simple_rivals(
     """Each rival's risk for every patient, from the training patients alone."""
     training = ~held_out
     outcomes = Outcomes.of(patients).among(training)
-    if are_mutations(mutated):
-        promise, burden = mutated[training].sum(axis=0), np.log1p(mutated.sum(axis=1, keepdims=True))
-    else:
-        mutated, burden = (
-            robust_scale(mutated.astype(float), training).clip(-3, 3),
-            np.empty((len(mutated), 0)),
-        )
-        promise = np.abs(outcomes.martingale_residuals() @ mutated[training][outcomes.rows])
-    genes = mutated[:, np.argsort(-promise.astype(float), kind="stable")[:N_GENES]].astype(float)
+    genes = _promising_genes(mutated, training, outcomes)[1]
+    burden = np.log1p(mutated.sum(axis=1, keepdims=True)) if are_mutations(mutated) else genes[:, :0]
     parts = pd.factorize(patients["same_as"][training])[0] % _INNER_FOLDS
 
     def risk(features: np.ndarray, fit: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
@@ -98,6 +100,19 @@ def _simple_rivals(
         scaled = (filled / filled[training].std().replace(0, 1)).to_numpy()
         risks["clinical"] = risk(scaled, lambda x: lasso_cox(x, outcomes, 0))
     return risks
+
+
+def _promising_genes(
+    values: np.ndarray, training: np.ndarray, outcomes: Outcomes
+) -> tuple[np.ndarray, np.ndarray]:
+    """The places of `N_GENES` genes, and every patient's values in them."""
+    if are_mutations(values):
+        promise = values[training].sum(axis=0)
+    else:
+        values = robust_scale(values.astype(float), training).clip(-3, 3)
+        promise = np.abs(outcomes.martingale_residuals() @ values[training][outcomes.rows])
+    places = np.argsort(-promise.astype(float), kind="stable")[:N_GENES]
+    return places, values[:, places].astype(float)
 
 
 def _best_feature(features: np.ndarray, outcomes: Outcomes) -> np.ndarray:

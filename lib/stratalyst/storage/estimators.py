@@ -7,11 +7,13 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator
 
 from stratalyst.errors import InputError
-from stratalyst.storage.cohorts import read_graph, write_graph
+from stratalyst.storage.cohorts import read_frame, read_graph, write_frame, write_graph
 from stratalyst.storage.files import read_json, write_json
+from stratalyst.subtyping.reference import Reference
 
 _IMPORTED = ("stratalyst", "sklearn")
 """The packages whose estimators are imported by name. A file makes us import, and so run, nothing else."""
@@ -29,6 +31,9 @@ def write_estimator(folder: Path, estimator: BaseEstimator) -> None:
         if isinstance(value, nx.Graph):
             write_graph(folder / f"{place}.npz", value)
             return {"graph": f"{place}.npz"}
+        if isinstance(value, Reference):
+            _write_reference(folder / place, value)
+            return {"reference": place}
         if isinstance(value, list | tuple):
             return [plain(part, f"{place}.{number}") for number, part in enumerate(value)]
         if isinstance(value, np.ndarray | np.generic):
@@ -54,6 +59,8 @@ def read_estimator(folder: Path) -> Any:
                 return _found(*name)
             case {"graph": file}:
                 return read_graph(folder / Path(file).name)
+            case {"reference": place}:
+                return _read_reference(folder / Path(place).name)
             case {"array": numbers}:
                 return np.array(numbers)
             case {"object": kind}:
@@ -64,6 +71,17 @@ def read_estimator(folder: Path) -> Any:
         return list(map(built, value)) if isinstance(value, list) else value
 
     return built(read_json(folder / "estimator.json"))
+
+
+def _write_reference(folder: Path, reference: Reference) -> None:
+    write_frame(folder / "mutations.npz", reference.mutations)
+    write_frame(folder / "survival.npz", reference.survival)
+    write_json(folder / "names.json", [reference.genes.tolist(), reference.lacks.tolist()])
+
+
+def _read_reference(folder: Path) -> Reference:
+    genes, lacks = map(pd.Index, read_json(folder / "names.json"))
+    return Reference(read_frame(folder / "mutations.npz"), read_frame(folder / "survival.npz"), genes, lacks)
 
 
 def _name(thing: Any) -> list[str]:

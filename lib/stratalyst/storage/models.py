@@ -110,6 +110,7 @@ def _subtyping_parts(assigner: Assigner, panel: list[str] | None) -> tuple[dict[
             "drivers": space.drivers,
             "centre": space.centre,
             "axes": space.axes,
+            "shared": space.shared,
         }
     elif isinstance(space, ComponentSpace):
         facts["space"] = "components"
@@ -172,7 +173,13 @@ def _space(facts: dict[str, Any], held: dict[str, Any]) -> Space:
         return ComponentSpace(held["genes"], held["centre"], held["spread"], held["axes"])
     network = GeneNetwork(held["genes"], held["edges"])
     if facts["space"] == "drivers":
-        parts = held["drivers"], held["centre"], held["axes"], held["training_burden"]
+        parts = (
+            held["drivers"],
+            held["centre"],
+            held["axes"],
+            held["training_burden"],
+            held.get("shared", np.array([], str)),
+        )
         return DriverSpace(network, facts["alpha"], *parts)
     return NetworkSpace(network, facts["alpha"], held["reference"], held["drivers"], held["training_burden"])
 

@@ -13,35 +13,17 @@ from sklearn.utils.validation import check_is_fitted
 from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
-from stratalyst.subtyping.components import N_VARIABLE, ComponentSpace
+from stratalyst.subtyping.components import N_VARIABLE
 from stratalyst.subtyping.consensus import MIN_SUBTYPE, UnfilledError, from_largest
-from stratalyst.subtyping.frames import are_mutations, canonical, seed_from
+from stratalyst.subtyping.features import N_DRIVERS, of_expression, of_mutations
+from stratalyst.subtyping.frames import canonical, seed_from
 from stratalyst.subtyping.k_means import local_optima
 from stratalyst.subtyping.method import Choice, freeze
 from stratalyst.subtyping.metrics import outcomes_for
 from stratalyst.subtyping.nbs import NBS, check_settings
-from stratalyst.subtyping.network import GeneNetwork
-from stratalyst.subtyping.risk import prior_scales, risk_weights
+from stratalyst.subtyping.reference import Reference
+from stratalyst.subtyping.risk import risk_weights
 from stratalyst.subtyping.rules import Rule, centres_of
-from stratalyst.subtyping.spaces import DriverSpace, Space
-
-N_DRIVERS = 30
-N_COMPONENTS = 10
-
-# The weights of the axes of k-means, beside a gene's 0 or 1.
-NETWORK_WEIGHT = 0.6
-BURDEN_WEIGHT = 0.4
-RISK_WEIGHT = 2.0
-MAX_RISK_SPREAD = 0.9
-"""However strong the evidence, the risk axis spreads no wider than this, or subtypes would be bins of risk."""
-EXPRESSION_STEERING = 3.0, 1.5
-"""The same two numbers, beside the components of expression."""
-
-# The variances that the risk score's weights might have, in log hazard.
-_GENE_PRIORS = (1e-4, 0.01, 0.04, 0.15)
-_COMPONENT_PRIORS = (0, 0.02, 0.15)
-_BURDEN_PRIORS = (1e-4, 0.04, 0.25)
-_EXPRESSION_PRIORS = (1e-4, 0.01, 0.04)
 
 _STARTS, _STEERED_STARTS = 200, 10
 
@@ -66,7 +48,9 @@ class GuidedClustering(ClusterMixin, BaseEstimator):
     alpha : how far a mutation spreads, from 0 (not at all) toward 1.
     horizon : follow-up beyond this many days is not used.
     batches : for expression, a table by patient. Genes and components are chosen within its batches.
-    random_state : draws the starts of k-means.
+    catalysts_from : for mutations, a larger study of the same disease, from `as_reference`. Its patients are added,
+        clustered and removed, and its outcomes inform the risk score as far as the cohort's own agree with them.
+    random_state : draws the starts of k-means, and the catalysts.
 
     Attributes
     ----------
@@ -87,6 +71,7 @@ class GuidedClustering(ClusterMixin, BaseEstimator):
         alpha: float = defaults.ALPHA,
         horizon: float | None = None,
         batches: pd.DataFrame | None = None,
+        catalysts_from: Reference | None = None,
         random_state: Any = None,
     ) -> None:
         self.network = network
@@ -94,6 +79,7 @@ class GuidedClustering(ClusterMixin, BaseEstimator):
         self.alpha = alpha
         self.horizon = horizon
         self.batches = batches
+        self.catalysts_from = catalysts_from
         self.random_state = random_state
 
     def __sklearn_clone__(self) -> GuidedClustering:
@@ -130,6 +116,10 @@ class GuidedClustering(ClusterMixin, BaseEstimator):
             raise InputError("horizon must be a positive number of days.")
         if self.network is not None and self.batches is not None:
             raise InputError("`batches` apply to expression, which takes no network.")
+        if self.catalysts_from is not None and (
+            self.network is None or not isinstance(self.catalysts_from, Reference)
+        ):
+            raise InputError("`catalysts_from` applies to mutations, and takes what st.as_reference gives.")
         with one_blas_thread():
             return Structure(self, X)
 
@@ -161,71 +151,59 @@ class Structure:
 
     def __init__(self, model: GuidedClustering, X: pd.DataFrame) -> None:
         patients, order = canonical(X)
-        k, features = model.n_clusters, _of_expression if model.network is None else _of_mutations
-        self.space, self._priors, weights = features(model, patients)
+        rng = np.random.default_rng(seed_from(model.random_state))
+        self._features = (
+            of_expression(patients, model.n_clusters, model.batches)
+            if model.network is None
+            else of_mutations(
+                patients,
+                model.n_clusters,
+                model.network,
+                model.alpha,
+                model.catalysts_from,
+                model.horizon,
+                rng,
+            )
+        )
+        self.space, weights = self._features.space, self._features.weights
         self.features, placed = self.space.embed(patients)
-        self.rows = order[placed]
-        self._ids, self._horizon = X.index, model.horizon
-        self._steering = EXPRESSION_STEERING if model.network is None else (RISK_WEIGHT, MAX_RISK_SPREAD)
+        self.rows, self._ids, self._horizon = order[placed], X.index, model.horizon
+        self._with_catalysts = np.vstack([self.features, *self._features.catalysts])
         self._axes = np.diag(weights)[:, weights > 0]
 
-        points, rng = self.features @ self._axes, np.random.default_rng(seed_from(model.random_state))
+        points, k = self._with_catalysts @ self._axes, model.n_clusters
         starts = (points[rng.choice(len(points), k)] for _ in range(_STARTS))
-        self._optima = local_optima(points, starts)[:_STEERED_STARTS]
+        self._optima = local_optima(points, starts, len(self.rows))[:_STEERED_STARTS]
         if not self._optima:
             raise UnfilledError(
-                f"These {len(points)} patients do not fill {k} subtypes of {MIN_SUBTYPE} or more. Lower n_clusters."
+                f"These {len(self.rows)} patients do not fill {k} subtypes of {MIN_SUBTYPE} or more. Lower n_clusters."
             )
-        self._centres = [centres_of(self.features, labels) for labels in self._optima]
+        self._centres = [centres_of(self._with_catalysts, labels) for labels in self._optima]
         self.without_outcomes = self._choice(self._axes, self._optima[0])
 
     def choose(self, y: Any) -> Choice:
         """Add the risk axis, and go on from each of the best clusterings without it."""
         outcomes = outcomes_for(y, self._ids, self.rows, len(self._ids)).until(self._horizon)
         with one_blas_thread():
-            weights = risk_weights(self.features, outcomes, self._priors)
-            risk = self.features @ weights
-            steering = min(self._steering[0], self._steering[1] / max(risk.std(), 1e-9))
-            axes = np.column_stack([self._axes, steering * weights])
-            points = self.features @ axes
-            steered = local_optima(points, (centres @ axes for centres in self._centres))
+            weights = risk_weights(self.features, outcomes, self._features.priors, self._features.expected)
+            risk, (weight, widest) = self.features @ weights, self._features.steering
+            axes = np.column_stack([self._axes, min(weight, widest / max(risk.std(), 1e-9)) * weights])
+            starts = (centres @ axes for centres in self._centres)
+            steered = local_optima(self._with_catalysts @ axes, starts, len(self.rows))
             score = np.append(weights, -risk.mean())
             if not steered:  # Steering left a subtype too small.
                 return self._choice(self._axes, self._optima[0], score)
             return self._choice(axes, steered[0], score)
 
     def _choice(self, axes: np.ndarray, labels: np.ndarray, score: np.ndarray | None = None) -> Choice:
-        """The clusters numbered from the largest, and their centres as a rule on the space's own features."""
+        """The patients' clusters, numbered from the largest, and their centres as a rule on the space's features."""
         labels = from_largest(labels)
-        points = self.features @ axes
+        points = self._with_catalysts @ axes
         centres = centres_of(points, labels)
         nearest = Rule.nearest(centres, np.arange(len(centres)))
         rule = Rule(nearest.weights @ axes.T, nearest.offsets, nearest.labels)
-        return Choice(labels, rule, partial(_temperature, points, centres, labels), risk_weights=score)
-
-
-def _of_mutations(model: GuidedClustering, X: pd.DataFrame) -> tuple[Space, np.ndarray, np.ndarray]:
-    """The space, the `prior_scales` of its features in the risk score, and their weights in k-means."""
-    k, network = model.n_clusters, GeneNetwork.of(model.network)
-    space = DriverSpace.fitted(X, network, model.alpha, N_DRIVERS, max(N_COMPONENTS, k))
-    n_drivers, n_components = len(space.drivers), space.axes.shape[1]
-    blocks = [(n_drivers, _GENE_PRIORS), (n_components, _COMPONENT_PRIORS), (1, (0,)), (1, _BURDEN_PRIORS)]
-    leading = np.arange(n_components) < max(3, k)
-    weights = np.concatenate([np.ones(n_drivers), NETWORK_WEIGHT * leading, [BURDEN_WEIGHT, 0]])
-    return space, prior_scales(blocks), weights
-
-
-def _of_expression(model: GuidedClustering, X: pd.DataFrame) -> tuple[Space, np.ndarray, np.ndarray]:
-    """The risk score's prior undoes the space's stretching of the minor components."""
-    if are_mutations(X):
-        raise InputError("These data are all 0 or 1. Mutations need a `network`, such as `cohort.network`.")
-    space = ComponentSpace.fitted(X, max(N_COMPONENTS, model.n_clusters), model.batches)
-    stretch = np.linalg.norm(space.axes, axis=0)
-    return (
-        space,
-        prior_scales([(len(stretch), _EXPRESSION_PRIORS)]) * stretch[0] / stretch,
-        np.ones(len(stretch)),
-    )
+        temperature = partial(_temperature, points, centres, labels)
+        return Choice(labels[: len(self.rows)], rule, temperature, risk_weights=score)
 
 
 def _temperature(points: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> float:

@@ -10,15 +10,15 @@ from stratalyst.subtyping.consensus import MIN_SUBTYPE
 _MAX_STEPS = 500
 
 
-def local_optima(points: np.ndarray, starts: Iterable[np.ndarray]) -> list[np.ndarray]:
+def local_optima(points: np.ndarray, starts: Iterable[np.ndarray], n_patients: int) -> list[np.ndarray]:
     """The distinct labelings that the ``starts`` (sets of centres) lead to, the tightest first.
 
-    One with a cluster of under ``MIN_SUBTYPE`` points is left out.
+    One with a cluster of under ``MIN_SUBTYPE`` of the first ``n_patients`` points is left out.
     """
     found: dict[float, np.ndarray] = {}
     for centres in starts:
         labels, tightness = _lloyd(points, np.ascontiguousarray(centres.T))
-        if np.bincount(labels, minlength=len(centres)).min() >= MIN_SUBTYPE:
+        if np.bincount(labels[:n_patients], minlength=len(centres)).min() >= MIN_SUBTYPE:
             found.setdefault(round(tightness, 6), labels)
     return [found[tightness] for tightness in sorted(found, reverse=True)]
 

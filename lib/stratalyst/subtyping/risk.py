@@ -11,6 +11,8 @@ from stratalyst.survival.partial_likelihood import score_and_information
 
 Block = tuple[int, Sequence[float]]
 """A number of adjacent features, and the prior variances that their weights might share."""
+_DISAGREES = 0.2
+"""The prior odds that a reference study's risk score does not hold in the cohort."""
 
 
 def prior_scales(blocks: Sequence[Block]) -> np.ndarray:
@@ -19,13 +21,20 @@ def prior_scales(blocks: Sequence[Block]) -> np.ndarray:
     return np.sqrt([np.repeat(chosen, widths) for chosen in product(*variances)])
 
 
-def risk_weights(features: np.ndarray, outcomes: Outcomes, scales: np.ndarray) -> np.ndarray:
+def risk_weights(
+    features: np.ndarray, outcomes: Outcomes, scales: np.ndarray, expected: np.ndarray | None = None
+) -> np.ndarray:
     """One Newton step of a ridge Cox model from zero, under each prior, averaged by marginal likelihood.
 
-    The data thus decide which blocks matter, and nothing is tuned.
+    The data thus decide which blocks matter, and nothing is tuned. Each prior is centred on zero, and again on any
+    ``expected`` weights, which so count as far as these outcomes agree with them.
     """
     score, information = score_and_information(features, outcomes)
+    centres = np.array([np.zeros(len(score)), *([] if expected is None else [expected])])
+    unexplained = score - centres @ information
     precision = information * scales[:, :, None] * scales[:, None, :] + np.eye(len(score))
-    weights = scales * np.linalg.solve(precision, (scales * score)[:, :, None])[:, :, 0]
-    log_evidence = (weights @ score - np.linalg.slogdet(precision)[1]) / 2
-    return softmax(log_evidence) @ weights
+    steps = scales[:, None] * np.linalg.solve(precision, scales[:, :, None] * unexplained.T).mT
+    fit = np.vecdot(centres, score + unexplained) + np.vecdot(steps, unexplained)
+    log_evidence = (fit - np.linalg.slogdet(precision)[1][:, None]) / 2
+    log_evidence[:, 0] += np.log(_DISAGREES)
+    return np.tensordot(softmax(log_evidence), centres + steps)

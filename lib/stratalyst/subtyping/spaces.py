@@ -77,6 +77,8 @@ class DriverSpace:
     """Network genes by components, scaled so that the training patients' first component has a spread of 1."""
     burden: np.ndarray
     """Mutated genes of each training patient, sorted."""
+    shared: np.ndarray = field(default_factory=lambda: np.array([], str))
+    """The genes that a reference study covers too, if the two differ. Others then count only as burden."""
 
     @classmethod
     def fitted(cls, X: pd.DataFrame, network: GeneNetwork, alpha: float, n_drivers: int, n_axes: int) -> Self:
@@ -108,7 +110,8 @@ class DriverSpace:
     def embed_all(self, mutations: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """Every patient's point, and who has a mutation in a gene that the space knows."""
         drivers = on_genes(mutations, self.drivers).toarray()
-        profiles, in_network = _unit_profiles(mutations, self.network, self.alpha)
+        counted = mutations.loc[:, mutations.columns.isin(self.shared)] if len(self.shared) else mutations
+        profiles, in_network = _unit_profiles(counted, self.network, self.alpha)
         profiles -= self.centre
         components = np.zeros((len(mutations), self.axes.shape[1]))
         components[in_network] = np.einsum("ij,kj->ik", profiles, self.axes.T.copy())  # Each row on its own.
@@ -126,6 +129,7 @@ class DriverSpace:
         along = (self.axes @ components).astype(np.float32)
         through_network = self.network.kernel(self.alpha) @ along / max(np.median(self.burden), 1) ** 0.5
         pulls = pd.DataFrame(through_network, self.network.genes, dtype=float)
+        pulls = pulls[pulls.index.isin(self.shared)] if len(self.shared) else pulls
         return pulls.add(pd.DataFrame(drivers, self.drivers), fill_value=0)
 
 

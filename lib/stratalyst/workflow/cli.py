@@ -62,7 +62,8 @@ def run(studies: tuple[str, ...], out: Path | None, pairs: tuple[str, ...]) -> N
             settings, source = read_study(study)
             runs = expand(merge(settings, _overrides(pairs) | ({"out": out} if out else {})), source)
             for parameters in runs:  # A missing file stops the command before any study runs.
-                parameters.data.files()
+                for spec in parameters.studies.values():
+                    spec.files()
             planned.append((runs, source))
     folders = [parameters.folder for runs, _ in planned for parameters in runs]
     if twice := [folder for folder in folders if folders.count(folder) > 1]:
@@ -95,12 +96,19 @@ def run(studies: tuple[str, ...], out: Path | None, pairs: tuple[str, ...]) -> N
 )
 @click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE", help="A key of `data`: gene_column=Gene.")
 @click.option(
+    "--genes",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The genes that were sequenced, if fewer than in training: a list, or a cBioPortal gene panel.",
+)
+@click.option(
     "--recentre",
     "--recenter",
     is_flag=True,
     help="For expression from another platform: give each gene its training mean and spread.",
 )
-def assign(run: Path, file: Path, out: Path | None, pairs: tuple[str, ...], recentre: bool) -> None:
+def assign(
+    run: Path, file: Path, out: Path | None, pairs: tuple[str, ...], genes: Path | None, recentre: bool
+) -> None:
     """Give the patients in FILE the subtypes, or the classes, of a finished RUN or of a saved model."""
     from stratalyst.storage.cache import keep_set_up_on_disk
     from stratalyst.storage.models import load_model
@@ -111,7 +119,8 @@ def assign(run: Path, file: Path, out: Path | None, pairs: tuple[str, ...], rece
             raise InputError(f"{out} exists already. Choose another name, or remove it.")
         keep_set_up_on_disk()
         model, changes = load_model(run), _overrides(pairs)
-        table, account, words = model.assign_file(file, changes.get("data", changes), recentre)
+        data = changes.get("data", changes) | ({"genes": genes} if genes else {})
+        table, account, words = model.assign_file(file, data, recentre)
         table.insert(3, "use", "research use only")
         for flag, flagged in table[table["flag"] != ""].groupby("flag"):
             account.note_patients(f"Flagged: {flag}", flagged.index)

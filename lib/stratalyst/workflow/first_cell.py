@@ -14,7 +14,7 @@ from stratalyst.checking import dotted_keys, unknown_key
 from stratalyst.data.spec import SOURCES, absolute_paths, in_memory
 from stratalyst.errors import InputError, explain_undefined_name
 from stratalyst.storage.files import read_json, write_json
-from stratalyst.workflow.parameters import CHOICE, NOTEBOOKS, Parameters
+from stratalyst.workflow.parameters import CHOICE, NOTEBOOKS, STUDIES, Parameters
 from stratalyst.workflow.results import Text
 from stratalyst.workflow.settings import Settings, check, merge, read_study, sweep_axes
 
@@ -28,7 +28,7 @@ def given_settings(notebook: str, namespace: MutableMapping[str, Any]) -> Settin
         shell.set_custom_exc((NameError,), explain_undefined_name)
         _refuse_stray_names(namespace, USES.get(notebook, ()), shell.user_ns_hidden)
     given = {name: namespace[name] for name in _NAMES if namespace.get(name) is not None}
-    for name in ("data", "independent"):
+    for name in STUDIES:
         if isinstance(given.get(name), dict):
             wrapped = {key: in_memory(value, key) for key, value in given[name].items()}
             given[name] = wrapped | absolute_paths(wrapped, Path.cwd())

@@ -13,7 +13,7 @@ NOTEBOOKS = {  # For each kind of cohort, its notebooks in order, and the parame
     "mutations": {
         "01_data_prep": ("data",),
         "02_wgan": ("seed", "wgan"),
-        "03_catalysis": ("nbs", "catalysis"),
+        "03_catalysis": ("nbs", "catalysis", "catalysts_from"),
         "04_evaluation": ("validation", "evaluation", "independent"),
     },
     "expression": {"01_data_prep": ("data",), "05_efs_stability": ("seed", "selection", "independent")},
@@ -34,6 +34,8 @@ _FOR_MUTATIONS = ["validation.controls", "evaluation.k_range"] + [
     f"nbs.{key}"
     for key in ("n_rounds", "alpha", "penalty", "n_neighbors", "subsample", "n_iter", "max_patients")
 ]
+STUDIES = ("data", "independent", "catalysts_from")
+"""The sections that each name a study's files."""
 CHOICE = ".stratalyst-study.json"
 """The file, in the notebooks' working folder, that holds what notebook 01's first cell set."""
 
@@ -187,8 +189,13 @@ class Parameters(Section):
     data: DataSpec
     independent: DataSpec | None = Field(
         None,
-        description="A second cohort on which to test the frozen model. It takes the keys of `data`, "
+        description="A second cohort on which to test the model. It takes the keys of `data`, "
         "and inherits `gene_aliases`; for mutations also `genes`, `endpoint` and `variant_classes`.",
+    )
+    catalysts_from: DataSpec | None = Field(
+        None,
+        description="A larger study of the same cancer, whose patients and outcomes inform guided clustering of "
+        "mutations. It takes the same keys as `independent`.",
     )
     wgan: WGANParameters = WGANParameters()
     nbs: NBSParameters = NBSParameters()
@@ -226,18 +233,27 @@ class Parameters(Section):
             section, key = name.split(".")
             if getattr(own := getattr(self, section), key) != type(own).model_fields[key].default:
                 raise ValueError(f"`{name}` applies to mutations only")
-        if self.independent:
-            if self.independent.kind != self.data.kind:
-                raise ValueError(f"`independent` must be a cohort of {self.data.kind}, as `data` is")
-            shared = {"endpoint", "gene_aliases"} | ({"genes"} if self.data.kind == "mutations" else set())
-            shared |= (
-                set()
-                if self.independent.cohort or self.data.kind != "mutations"
-                else {"variant_classes", "filters"}
+        if self.catalysts_from and (self.data.kind != "mutations" or self.catalysis.metric != "risk"):
+            raise ValueError(
+                "`catalysts_from` applies to mutations under `catalysis.metric: risk`, the default"
             )
-            inherited = {key: getattr(self.data, key) for key in shared - self.independent.model_fields_set}
-            self.independent = self.independent.model_copy(update=inherited)
+        for name, study in self.studies.items():
+            setattr(self, name, self._with_inherited(name, study))
         return self
+
+    def _with_inherited(self, name: str, study: DataSpec) -> DataSpec:
+        if study.kind != self.data.kind:
+            raise ValueError(f"`{name}` must be a cohort of {self.data.kind}, as `data` is")
+        shared = {"endpoint", "gene_aliases"}
+        if study.kind == "mutations":
+            shared |= {"genes"} if study.cohort else {"genes", "variant_classes", "filters"}
+        return study.model_copy(
+            update={key: getattr(self.data, key) for key in shared - study.model_fields_set}
+        )
+
+    @property
+    def studies(self) -> dict[str, DataSpec]:
+        return {name: study for name in STUDIES if (study := getattr(self, name))}
 
     @property
     def covariates(self) -> list[str] | None:

@@ -8,9 +8,12 @@ notebooks: notebooks
 # n_jobs: -1
 ## A Dask scheduler's address, to use a cluster's workers.
 # scheduler: null
-## A second cohort on which to test the frozen model. It takes the keys of `data`, and inherits
+## A second cohort on which to test the model. It takes the keys of `data`, and inherits
 ## `gene_aliases`; for mutations also `genes`, `endpoint` and `variant_classes`.
 # independent: null
+## A larger study of the same cancer, whose patients and outcomes inform guided clustering of
+## mutations. It takes the same keys as `independent`.
+# catalysts_from: null
 
 data:
   ## Replace the next line by `mutations` or `expression`, with `survival` or `labels`.
@@ -103,7 +106,7 @@ data:
 wgan:
   ## `compact` trains in seconds; `paper` and `paper_lung` take hours on a CPU.
   # preset: compact
-  ## Generator steps. By default 1,500, or the paper's 25,000. At most 1,000,000.
+  ## Generator steps. By default 300, or the paper's 25,000. At most 1,000,000.
   # n_steps: null
   ## `cpu`, `cuda`, or `auto` for CUDA if present.
   # device: auto
@@ -125,6 +128,9 @@ nbs:
   # subsample: 0.8
   ## Steps of a factorisation, each worth five plain ones. At most 10,000.
   # n_iter: 50
+  ## NBS and catalysis cluster a sample of this size, and assign the rest. By default 5,000, or
+  ## 1,000 where they are only rivals. At most 20,000.
+  # max_patients: null
 
 catalysis:
   ## The subtypes delivered: `risk` is guided clustering, `scm` and `logrank` are the paper's

@@ -20,6 +20,9 @@ def write_report(
     """Write to ``target``. The results of the ``last`` notebook come first, and then what they rest on."""
     records = sorted(records, key=lambda record: record["notebook"])
     items = [dict(record) for record in sorted(records, key=lambda record: record["notebook"] != last)]
+    items.sort(
+        key=lambda item: (item["kind"], item["name"]) != ("verdict", "independent")
+    )  # The strongest test.
     figures = [item for item in items if item["kind"] == "figure"]
     for item in figures:
         item["image"] = base64.b64encode((folder.path / f"figures/{item['name']}.png").read_bytes()).decode()

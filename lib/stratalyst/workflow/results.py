@@ -22,7 +22,12 @@ from stratalyst.storage.folder import Folder, Record
 from stratalyst.storage.tables import as_csv, flat, names_patients, text_columns, write_csv
 from stratalyst.workflow.report import write_report
 
-_LINKED = {"Report": "[^/]*", "Tables": "tables/.*", "Figures": "figures/.*pdf", "Model": "model/.*"}
+_LINKED = {
+    "Report": "[^/]*",
+    "Tables": "tables/.*",
+    "Figures": "figures/.*pdf",
+    "Model": "(shared_)?model/.*",
+}
 _WHOLE = "display.max_colwidth", None, "display.expand_frame_repr", False, "display.html.use_mathjax", False
 
 

@@ -29,8 +29,7 @@ class Runner:
         needs = {
             name: {key: values[key] for key in keys} for name, keys in NOTEBOOKS[parameters.data.kind].items()
         }
-        specs = {"data": parameters.data, "independent": parameters.independent}
-        inputs = {key: checksums(spec) for key, spec in specs.items() if spec}
+        inputs = {key: checksums(spec) for key, spec in parameters.studies.items()}
         # Every parameter is passed, so that none left in a notebook's own cell counts.
         self._run(folder, header, needs, inputs, values | {"study": None}, parameters.notebooks)
         return folder.path

@@ -63,10 +63,9 @@ def check(settings: Settings, source: str | Path | None) -> Parameters:
     """Parameters with defaults filled in and paths made absolute, or an error that names each mistake."""
     parameters = checked(Parameters, settings)
     base = source.parent if isinstance(source, Path) else Path.cwd()
-    parameters.data = parameters.data.resolve(base)
+    for name, study in parameters.studies.items():
+        setattr(parameters, name, study.resolve(base))
     parameters.out = parameters.out.expanduser().absolute()
-    if parameters.independent:
-        parameters.independent = parameters.independent.resolve(base)
     if parameters.notebooks:
         parameters.notebooks = base / parameters.notebooks.expanduser()
     return parameters

@@ -95,6 +95,14 @@ class Study(Results):
             save_model(checked, scratch / "model")
         return self._after("signature")
 
+    def save_independent(self, tested: Any, inputs: dict[str, str]) -> Self:
+        """Save what `check_independent` gave. A second model goes to ``shared_model/``."""
+        facts = {"identity": digest(tested.verdict), "inputs": {"independent": inputs}}
+        with self._saving("step", "independent", **facts) as scratch:
+            if tested.second_model:
+                save_model(tested.second_model, scratch / "shared_model")
+        return replace(self._after("independent"), prefix=self.prefix)
+
     def load_model(self) -> Any:
         return load_model(self.folder.path)
 
@@ -113,8 +121,12 @@ class Study(Results):
     def _saving_step(self, step: str, values: Record, **facts: Any) -> Any:
         """``values`` are those that the step's objects were built with, which an edited cell may have changed."""
         wanted = self.settings.model_dump(mode="json", include=set(USES[STEPS[step]]))
-        sections = {name: keys for name, keys in wanted.items() if name != "seed"}
+        sections = {
+            name: keys for name, keys in wanted.items() if name != "seed" and name != "catalysts_from"
+        }
         used = {name: {key: values[key] for key in keys if key in values} for name, keys in sections.items()}
+        if values.get("catalysts_from") is not None:
+            used["catalysts_from"] = wanted["catalysts_from"]
         given = {name: value for name, value in self.given.items() if name in wanted}
         return self._saving("step", step, asked=None, used=used, wanted=wanted, given=given, **facts)
 
