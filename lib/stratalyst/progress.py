@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from functools import partial
+from threading import RLock
 from typing import Any
 
 import tqdm
@@ -20,6 +21,7 @@ def show_progress(*, widgets: bool) -> None:
         # Unlike its text bars, tqdm's widgets ignore its own switch.
         _bar.set(partial(widget, leave=False, disable=bool(os.environ.get("TQDM_DISABLE"))))
     else:
+        tqdm.tqdm.set_lock(RLock())  # Its own is shared between processes, and would outlive the kernel.
         _bar.set(partial(tqdm.tqdm, ncols=90, file=sys.__stderr__))
 
 

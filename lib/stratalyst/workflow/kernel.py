@@ -51,10 +51,10 @@ class Kernel:
                 run_sync(self._manager.start_kernel)(extra_arguments=[*_OPTIONS, *ahead])
             self._papermill(notebook, executed, given)
         except BaseException:
-            self.close(now=True)
+            self.close()
             raise
         if alone:
-            self.close()
+            self.close(gently=True)
 
     def _papermill(self, notebook: Path, executed: Path, given: dict[str, Any]) -> None:
         import papermill
@@ -89,10 +89,13 @@ class Kernel:
             if client := vars(manager).pop("latest_client", None):
                 client.stop_channels()
 
-    def close(self, *, now: bool = False) -> None:
-        """End the kernel, if one is running. The next notebook starts another."""
+    def close(self, *, gently: bool = False) -> None:
+        """End the kernel, if one is running. The next notebook starts another.
+
+        Ending it ``gently`` takes seconds, and lets a user's own code close its files.
+        """
         manager, self._manager = self._manager, None
         if manager and manager.has_kernel:
             from jupyter_core.utils import run_sync
 
-            run_sync(manager.shutdown_kernel)(now=now)
+            run_sync(manager.shutdown_kernel)(now=not gently)
