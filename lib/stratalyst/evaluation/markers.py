@@ -16,7 +16,7 @@ from stratalyst.subtyping.reasons import listed
 from stratalyst.survival.outcomes import placed
 
 MAX_LINKERS = 15
-SAMPLE_SIZE = 600
+SAMPLE_SIZE = 300
 """The most patients in one SVM, whose cost grows with the cube of their number."""
 _BOOTSTRAPS, _SAMPLES = 40, 8
 _SCREEN, _COMMONEST = 0.05, 10

@@ -62,7 +62,10 @@ def rank_by(badness: np.ndarray, tie_order: np.ndarray | None = None) -> np.ndar
     """Rank 1 for the lowest value and NaN last. Equals keep their column order, or that of ``tie_order``."""
     columns = np.arange(len(badness)) if tie_order is None else tie_order
     ranking = np.empty(len(badness), np.int64)
-    ranking[columns[np.argsort(badness[columns], kind="stable")]] = np.arange(1, len(badness) + 1)
+    order = np.argsort(badness[columns])
+    if not (badness[columns[order[1:]]] > badness[columns[order[:-1]]]).all():  # A stable sort is far slower.
+        order = np.argsort(badness[columns], kind="stable")
+    ranking[columns[order]] = np.arange(1, len(badness) + 1)
     return ranking
 
 

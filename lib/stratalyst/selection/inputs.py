@@ -34,8 +34,8 @@ def check_samples(X: Any, y: Any) -> Samples:
         raise InputError("Ranking genes requires y to be passed, but the target y is None.")
     values = numbers_of(X)
     class_names, classes = _classes(per_sample(y, X, len(values), "label"))
-    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
-    if (unbounded := np.isinf(lowest) | np.isinf(highest)).any():
+    is_finite = np.isfinite(values).all()
+    if not is_finite and (unbounded := np.isinf(values).any(axis=0)).any():
         raise InputError(
             f"Gene {_names(X, values.shape, 1)[unbounded.argmax()]} has an infinite value. "
             "If it is the logarithm of 0, add a pseudocount first."
@@ -47,9 +47,14 @@ def check_samples(X: Any, y: Any) -> Samples:
         classes=classes[rows],
         class_names=class_names,
         rows=rows,
-        n_missing=int(np.count_nonzero(np.isnan(values))),
-        n_constant=int(np.count_nonzero(~(lowest < highest))),
+        n_missing=0 if is_finite else int(np.count_nonzero(np.isnan(values))),
+        n_constant=_count_constant(values),
     )
+
+
+def _count_constant(values: np.ndarray) -> int:
+    doubtful = values[:, ~(np.abs(values[0] - values[-1]) > 0)]  # Two samples show that most genes vary.
+    return int(np.count_nonzero(~(np.fmin.reduce(doubtful) < np.fmax.reduce(doubtful))))
 
 
 def per_sample(entries: Any, X: Any, n_samples: int, what: str) -> np.ndarray:

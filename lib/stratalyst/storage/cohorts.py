@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import fields
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -35,15 +36,15 @@ def read_frame(path: Path) -> pd.DataFrame:
 
 def write_graph(path: Path, graph: nx.Graph) -> None:
     places = {gene: place for place, gene in enumerate(graph)}
-    edges = np.array([(places[a], places[b]) for a, b in graph.edges()], np.int32).reshape(-1, 2)
-    write_arrays(path, {"genes": np.array(list(map(str, graph))), "edges": edges})
+    edges = np.fromiter(map(places.__getitem__, chain.from_iterable(graph.edges())), np.int32).reshape(-1, 2)
+    write_arrays(path, {"genes": np.array(list(map(str, graph))), "edges": edges}, compress=False)
 
 
 def read_graph(path: Path) -> nx.Graph:
     arrays, graph = read_arrays(path), nx.Graph()
     genes = arrays["genes"].astype(object)
     graph.add_nodes_from(genes)
-    graph.add_edges_from(genes[arrays["edges"]].tolist())
+    graph.add_edges_from(zip(*genes[arrays["edges"].T], strict=True))
     return graph
 
 

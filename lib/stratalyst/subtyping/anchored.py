@@ -28,7 +28,6 @@ _RUNAWAY = 25
 """Some additions leave no minimum, and loadings then grow without end. In refits that settle they stay below 7."""
 _ANCHORS = 2.0 ** np.arange(2, -6.5, -0.5)
 _PROBES, _MOVABLE, _AGREEMENT = 32, 30, 0.8
-_SWEEPS = 6  # Each step starts from the last, so more do not shorten the way.
 _NOTHING = np.arange(0)
 
 
@@ -149,7 +148,7 @@ def _step(
     moves, largest = np.zeros(len(active)), np.zeros(len(active))
     for slot, fit in enumerate(active):
         solved, onward = ahead[slot].copy(), 0.0
-        solve_loadings(gram[slot], projections[slot], size, solved, _SWEEPS)
+        solve_loadings(gram[slot], projections[slot], size, solved)
         for j in range(k):
             for i in range(size):
                 solved[j, i] *= present[fit, i]

@@ -8,7 +8,7 @@ from stratalyst.compiled import compiled
 MOMENTUM = 0.8
 FLOOR = np.float32(1e-15)  # A multiplicative update never recovers from zero.
 _BLOCK = 32  # Patients solved together: their profiles stay in cache between the two products.
-_SWEEPS = 30
+_SWEEPS = 30  # With far fewer, an anchored refit circles without end.
 _FAST = {"reassoc", "contract", "nsz", "nnan", "ninf"}
 
 
@@ -53,7 +53,7 @@ def _alternate(
         for block in range(len(loadings)):
             patients = profiles[block * _BLOCK : (block + 1) * _BLOCK]
             _project(patients, basis, projections)
-            solve_loadings(basis_gram, projections, len(patients), loadings[block], _SWEEPS)
+            solve_loadings(basis_gram, projections, len(patients), loadings[block])
             _add_gram(loadings[block], loading_gram)
             _add_profiles(patients, loadings[block], pull)
         if iteration < n_iter:
@@ -90,12 +90,10 @@ def _project(patients: np.ndarray, basis: np.ndarray, out: np.ndarray) -> None:
 
 
 @compiled(fastmath=_FAST)
-def solve_loadings(
-    gram: np.ndarray, projections: np.ndarray, size: int, loadings: np.ndarray, sweeps: int
-) -> None:
+def solve_loadings(gram: np.ndarray, projections: np.ndarray, size: int, loadings: np.ndarray) -> None:
     """Non-negative least squares by coordinate descent from the last solution, a block at once."""
     rest = np.empty(size, loadings.dtype)
-    for _ in range(sweeps):
+    for _ in range(_SWEEPS):
         for j in range(len(gram)):
             for i in range(size):
                 rest[i] = projections[j, i]
