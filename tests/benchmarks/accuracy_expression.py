@@ -65,7 +65,9 @@ def across():
         fits = {"fitted": model, "delivered": delivered, "k-means": model.rival().fit(X, survival)}
         risks = {"Coxnet": coxnet(X, survival, theirs.expression)}
         for name, fit in fits.items():
-            assigned = st.evaluation.check_independent(fit, theirs.expression, theirs.survival, X).assigned
+            assigned = st.evaluation.check_independent(
+                fit, theirs.expression, theirs.survival, X, survival
+            ).assigned
             risks |= {f"{name} {column}": own for column, own in assigned.filter(["subtype", "risk"]).items()}
         outcome = theirs.survival
         rows[first] = {

@@ -47,14 +47,17 @@ def test_markers_are_the_planted_modules(study):
 
 def test_an_independent_cohort_is_tested_without_the_training_patients(study):
     cohort, X, _, frozen = study
-    result = check_independent(frozen, cohort.mutations[150:], cohort.survival, X)
+    result = check_independent(frozen, cohort.mutations[150:], cohort.survival, X, cohort.survival)
     assert len(result.assigned) == 200 and "50 patients are also in the training cohort" in result.verdict
     assert "The subtypes differ in survival among the 200" in result.verdict
     same_ids = cohort.mutations[200:].set_axis(X.index)  # Other people, and so others' outcomes.
-    result = check_independent(frozen, same_ids, cohort.survival, X)
+    result = check_independent(frozen, same_ids, cohort.survival, X, cohort.survival)
     assert len(result.assigned) > 190 and "no evidence" in result.verdict
     assert (
-        "Refused" in check_independent(frozen, cohort.mutations.iloc[200:, :12], cohort.survival, X).verdict
+        "Refused"
+        in check_independent(
+            frozen, cohort.mutations.iloc[200:, :12], cohort.survival, X, cohort.survival
+        ).verdict
     )
 
 
@@ -106,7 +109,9 @@ def test_training_patients_are_recognised_under_other_ids_and_other_calls(named_
     training = cohort.mutations[:200]
     model = st.NBS(cohort.network, 2, 3, random_state=0).fit(training).assigner_
     renamed = (table.rename(index="other-{}".format) for table in (other, cohort.survival))
-    kept = check_independent(model, *renamed, training).assigned.index.str.removeprefix("other-")
+    kept = check_independent(model, *renamed, training, cohort.survival).assigned.index.str.removeprefix(
+        "other-"
+    )
     assert set(other.index) - set(training.index) <= set(kept)
     assert kept.isin(training.index).sum() <= 0.03 * other.index.isin(training.index).sum()
 

@@ -72,7 +72,7 @@ def test_the_expectation_is_a_logistic_regression_on_log_burden(tumours):
         (subtypes == 2).to_numpy(),
     )
     x = np.log1p(burden)[:, None]
-    fits = [LogisticRegression(C=100, tol=1e-8).fit(x, y) for y in mutated.T]
+    fits = [LogisticRegression(alpha=0.01, tol=1e-8).fit(x, y) for y in mutated.T]
     expected = [fit.predict_proba(x[own])[:, 1].sum() for fit in fits]
     assert Expectation(mutated, np.c_[burden, burden]).among(own)[0] == pytest.approx(expected, rel=0.01)
 

@@ -92,10 +92,10 @@ def test_a_saved_model_assigns_each_sample_alone_and_another_platform_once_recen
 
 def test_a_second_study_is_recentred_and_loses_training_samples(study):
     _, X, survival, delivered = study
-    tested = st.evaluation.check_independent(delivered, X[190:] * 1.2 + 4, survival, X[:200])
+    tested = st.evaluation.check_independent(delivered, X[190:] * 1.2 + 4, survival, X[:200], survival)
     assert "10 patients are also in the training cohort" in tested.verdict and "own mean" in tested.verdict
     expected = concordance_index(survival.time[200:], -tested.assigned.risk, survival.event[200:])
-    assert f"risk score's concordance is {expected:.3f}" in tested.verdict and expected > 0.6
+    assert tested.concordance.concordance[1] == pytest.approx(expected) and expected > 0.6
 
 
 def test_a_batch_forms_no_subtype_and_earns_no_p_value():
@@ -191,7 +191,8 @@ def test_a_second_studys_batches_earn_no_finding(study):
     other = means + rng.normal(0, 0.6, means.shape)
     survival = pd.DataFrame({"time": rng.exponential(1000 / (1 + 3 * batches.batch)), "event": True}, ids)
     blind, aware = (
-        st.evaluation.check_independent(delivered, other, survival, X, 0, b) for b in (None, batches)
+        st.evaluation.check_independent(delivered, other, survival, X, survival, batches=b)
+        for b in (None, batches)
     )
     assert "subtypes differ" in blind.verdict and "no evidence" in aware.verdict
 

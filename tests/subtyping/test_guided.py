@@ -30,7 +30,9 @@ def test_k_means_ends_where_scikit_learns_does(seed, k):
     points = np.random.default_rng(seed).normal(size=(80, 3))
     expected = KMeans(k, init=points[:k], tol=0).fit_predict(points)
     filled = [expected.tolist()] * int(np.bincount(expected).min() >= 5)
-    assert [labels.tolist() for labels in local_optima(points, [points[:k], points[:k][::-1]])] == filled
+    assert [
+        labels.tolist() for labels in local_optima(points, [points[:k], points[:k][::-1]], len(points))
+    ] == filled
 
 
 def test_the_demos_planted_subtypes_are_found_about_as_well_as_by_nbs():

@@ -74,7 +74,7 @@ def test_another_assay_is_refused_and_one_outlier_is_flagged(small, fitted):
         (lambda X: X.to_numpy(), {}, "DataFrame"),
         (lambda X: X, {"alpha": 1}, "alpha"),
         (lambda X: X, {"n_clusters": 1}, "n_clusters"),
-        (lambda X: pd.DataFrame(np.ones((20_001, 1))), {}, "the limit is 20,000"),
+        (lambda X: pd.DataFrame(np.ones((50_001, 1))), {}, "the limit is 50,000"),
     ],
 )
 def test_bad_input_is_refused(small, fitted, change, options, message):
@@ -92,3 +92,27 @@ def test_published_subtypes_are_reproduced(named_cohort, name, rounds, least):
     )
     assert adjusted_rand_score(cohort.reference, labels[cohort.reference.index]) >= least
     assert labels[labels >= 0].value_counts().min() >= 5
+
+
+def test_a_large_cohort_is_clustered_on_a_sample_and_the_rest_assigned(catalysis):
+    cohort = simulate_mutations(n_patients=300, n_genes=200, drivers=4)
+    model = catalysis(cohort, n_jobs=1).set_params(clusterer__max_patients=100)
+    nbs = model.fit(cohort.mutations, cohort.survival).clusterer_
+    rest = ~cohort.mutations.index.isin(nbs.consensus_.index)
+    assert rest.sum() == 200 and "a random 100 patients" in model.describe()
+    for own in (model, nbs):
+        assert (own.labels_ == own.predict(cohort.mutations))[rest].all()
+        assert st.evaluation.agreement(own.subtypes_, cohort.reference) > 0.8
+    backwards = clone(model).set_params(n_jobs=2).fit(cohort.mutations[::-1], cohort.survival)
+    assert backwards.subtypes_[::-1].equals(model.subtypes_)
+    checked = st.validate(model, cohort.mutations, cohort.survival, 3, 0)
+    assert checked.reproducibility > 0.8 and (checked.labelings["NBS"] >= 0).all()
+    assert "catalysis a random 100" in st.evaluation.subtyping_verdict(checked)
+
+
+def test_rounds_stop_early_only_where_they_agree(small):
+    noise = small.mutations.apply(np.random.default_rng(0).permutation)
+    model = st.NBS(small.network, 3, 120, early_stop=True, random_state=0)
+    assert [model.fit(X).rounds_.shape[1] for X in (noise, small.mutations)] == [120, 50]
+    every_round = clone(model).set_params(early_stop=False).fit(small.mutations)
+    assert st.evaluation.agreement(model.subtypes_, every_round.subtypes_) > 0.95

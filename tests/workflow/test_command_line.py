@@ -107,7 +107,8 @@ def test_a_run_writes_its_tables_figures_and_record(finished):
 def test_the_report_opens_with_the_verdict_and_keeps_names_as_text(study, finished):
     page = (finished / "report.html").read_text()
     assert page.index("research use only") < page.index("in survival (PFI)") < page.index("<img")
-    assert "Independent cohort: 80 of 80" in page and str(study) not in page
+    assert "80 of 80 patients got a subtype" in page and str(study) not in page
+    assert page.index("Independent cohort: The subtypes") < page.index("in survival (PFI)")
     assert (
         "<script" not in page and "&lt;script&gt;SIM" in page and not re.search('(src|href)="(?!data:)', page)
     )

@@ -25,7 +25,7 @@ def runs(tmp_path):
 @pytest.mark.parametrize("path", sorted(shipped("params").glob("*.yaml")), ids=lambda path: path.stem)
 def test_each_named_set_runs_its_cohort(path):
     (parameters,) = expand(*read_study(path.stem))
-    assert parameters.title == path.stem and path.stem in (
+    assert parameters.title == path.stem and path.stem.removesuffix("_to_msk") in (
         parameters.data.cohort,
         f"{parameters.data.cohort}_subtypes",
     )

@@ -45,26 +45,32 @@ def match_patients(
     if spec.keep:
         mutations = mutations.loc[kept_by(table, spec.keep, account)]
     mutations, panel = on_shared_genes(mutations, profiles.panels, account)
-    table = table.loc[mutations.index]
-    check_losses(table, "The clinical table")
-    survival = with_outcome(table)
-    survival = survival.loc[:, survival.notna().any() | survival.columns.isin(["time", "event"])]
+    account.count("Patients in the cohort", len(mutations))
+    survival = counted_outcomes(table.loc[mutations.index], clinical.index, cohort.endpoint, account)
     if len(clinical):
         _check_mutated_are_scored(mutations.any(axis=1), survival.index)
-        unlisted = table.index.difference(clinical.index)
-        account.leave_out(unlisted, "not in the clinical table (clustered, not scored)")
-        incomplete = table.index.difference(survival.index).difference(unlisted)
-        account.leave_out(incomplete, f"no {cohort.endpoint} time or status (clustered, not scored)")
-    account.count("Patients in the cohort", len(mutations))
-    account.count(f"Patients matched to an outcome ({cohort.endpoint})", len(survival))
-    account.count(f"{cohort.endpoint} events", survival["event"].sum())
-    survival.attrs["endpoint"] = cohort.endpoint
     reference, classes = (
-        _among(known, mutations.index) for known in (cohort.reference, cohort.known_classes)
+        classes_among(known, mutations.index) for known in (cohort.reference, cohort.known_classes)
     )
     return replace(
         cohort, mutations=mutations, survival=survival, reference=reference, known_classes=classes
     ), panel
+
+
+def counted_outcomes(table: pd.DataFrame, listed: pd.Index, endpoint: str, account: Account) -> pd.DataFrame:
+    """The rows of a cohort's table that have an outcome. ``listed`` are those whom the clinical table has."""
+    check_losses(table, "The clinical table")
+    survival = with_outcome(table)
+    survival = survival.loc[:, survival.notna().any() | survival.columns.isin(["time", "event"])]
+    if len(listed):
+        unlisted = table.index.difference(listed)
+        account.leave_out(unlisted, "not in the clinical table (clustered, not scored)")
+        incomplete = table.index.difference(survival.index).difference(unlisted)
+        account.leave_out(incomplete, f"no {endpoint} time or status (clustered, not scored)")
+    account.count(f"Patients matched to an outcome ({endpoint})", len(survival))
+    account.count(f"{endpoint} events", survival["event"].sum())
+    survival.attrs["endpoint"] = endpoint
+    return survival
 
 
 def _check_mutated_are_scored(is_mutated: pd.Series, scored: pd.Index) -> None:
@@ -77,9 +83,9 @@ def _check_mutated_are_scored(is_mutated: pd.Series, scored: pd.Index) -> None:
         )
 
 
-def _among(classes: pd.Series | None, patients: pd.Index) -> pd.Series | None:
+def classes_among(classes: pd.Series | None, patients: pd.Index) -> pd.Series | None:
     """These patients' classes, if they have two or more."""
-    own = None if classes is None else classes[classes.index.isin(patients)]
+    own = None if classes is None else classes[classes.index.isin(patients)].dropna()
     return own if own is not None and own.nunique() > 1 else None
 
 

@@ -1,6 +1,5 @@
 """Somatic mutations, from calls or a matrix, as patients by genes."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,6 +25,7 @@ from stratalyst.data.samples import Samples, read_samples
 from stratalyst.data.spec import Options, reader_options
 from stratalyst.data.variants import counted
 from stratalyst.errors import InputError
+from stratalyst.reading import reading_of, set_reading
 
 
 @dataclass
@@ -65,15 +65,12 @@ def read_mutations(path: str | Path | pd.DataFrame, **options: Any) -> pd.DataFr
 
 
 def note_reading(mutations: pd.DataFrame, options: Options, panel: list[str] | None = None) -> None:
-    """Note on the frame how it was read, so that a model fitted to it reads new patients alike.
-
-    The note is text, since pandas copies a frame's ``attrs`` at every step.
-    """
+    """Note on the frame how it was read, so that a model fitted to it reads new patients alike."""
     reading = options.model_dump(include={"variant_classes", "filters", "gene_aliases"}) | {"panel": panel}
     if isinstance(options.mutations, InMemory):  # The frame may itself have been read under such options.
-        earlier = json.loads(options.mutations.value.attrs.get("reading", "{}"))
+        earlier = reading_of(options.mutations.value)
         reading = {name: earlier.get(name) if value is None else value for name, value in reading.items()}
-    mutations.attrs["reading"] = json.dumps(reading)
+    set_reading(mutations, reading)
 
 
 def read_profiles(

@@ -1,6 +1,5 @@
 """Expression that is to meet a signature: on the training scale, and under the training genes' names."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from stratalyst.data.public_expression import expression_cohort
 from stratalyst.data.scale import logged_counts_base, on_one_scale
 from stratalyst.data.spec import DataSpec
 from stratalyst.errors import InputError
+from stratalyst.reading import reading_of
 
 
 def match_expression(cohort: ExpressionCohort, training: ExpressionCohort) -> ExpressionCohort:
@@ -25,7 +25,7 @@ def match_expression(cohort: ExpressionCohort, training: ExpressionCohort) -> Ex
     A gene is matched by its own name, and otherwise by its symbol. Several probes of that symbol are averaged.
     """
     wanted = training.expression.columns.to_series() if training.symbols is None else training.symbols
-    reading = json.loads(training.expression.attrs.get("reading", "{}"))
+    reading = reading_of(training.expression)
     aliases = False if training.planted else cohort.options.get("gene_aliases")
     account = Account(*map(list, vars(cohort.account).values()))
     values = _renamed(cohort.expression, cohort.symbols, wanted, reading, GeneMatcher(aliases, {}, account))

@@ -1,6 +1,5 @@
 """Make an expression cohort ready for selection. No step here looks at the labels' relation to the values."""
 
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -8,17 +7,16 @@ import pandas as pd
 
 from stratalyst.data.cells import few
 from stratalyst.data.clinical import kept_by
-from stratalyst.data.cohort import Account, ExpressionCohort
+from stratalyst.data.cohort import ExpressionCohort
 from stratalyst.data.expression import unnumbered
 from stratalyst.data.genes import GeneMatcher, gene_list, note_dates
 from stratalyst.data.labels import read_annotation
-from stratalyst.data.matching import check_events
-from stratalyst.data.outcome_rows import check_losses
+from stratalyst.data.matching import check_events, classes_among, counted_outcomes
 from stratalyst.data.scale import on_one_scale
 from stratalyst.data.spec import DataSpec
-from stratalyst.data.survival import with_outcome
 from stratalyst.data.tables import column_named
 from stratalyst.errors import InputError
+from stratalyst.reading import set_reading
 
 
 def prepare(cohort: ExpressionCohort, spec: DataSpec, holds: str) -> ExpressionCohort:
@@ -75,24 +73,11 @@ def prepare(cohort: ExpressionCohort, spec: DataSpec, holds: str) -> ExpressionC
     if spec.batch_column:
         column = column_named(list(info), spec.batch_column, "batch_column", "the samples' table")
         info = info.rename(columns={column: f"{column} (batch)"})
-    values.attrs = {"reading": json.dumps(reading)}
+    set_reading(values, reading)
     if for_subtypes:
-        _count_outcomes(info, spec.endpoint, account)
-    if cohort.known_classes is not None:
-        known = cohort.known_classes.reindex(labels.index).dropna()
-        cohort = replace(cohort, known_classes=known if known.nunique() > 1 else None)
+        check_events(counted_outcomes(info, info.index, spec.endpoint, account), len(info), spec.endpoint)
+    cohort = replace(cohort, known_classes=classes_among(cohort.known_classes, labels.index))
     return replace(cohort, expression=values, labels=labels, groups=groups, symbols=symbols, sample_info=info)
-
-
-def _count_outcomes(info: pd.DataFrame, endpoint: str, account: Account) -> None:
-    check_losses(info, "The clinical table")
-    survival = with_outcome(info)
-    check_events(survival, len(info), endpoint)
-    account.leave_out(
-        info.index.difference(survival.index), f"no {endpoint} time or status (clustered, not scored)"
-    )
-    account.count(f"Patients matched to an outcome ({endpoint})", len(survival))
-    account.count(f"{endpoint} events", survival["event"].sum())
 
 
 def _check_classes(labels: pd.Series) -> None:

@@ -38,16 +38,14 @@ def expression_markers(
     for subtype in np.unique(subtypes):
         own = (subtypes == subtype).to_numpy()
         difference = pd.Series(values[own].mean(axis=0) - values[~own].mean(axis=0))
-        variance = (own.sum() * values[own].var(axis=0) + (~own).sum() * values[~own].var(axis=0)) / (
-            len(own) - 2
-        )
+        squares = own.sum() * values[own].var(axis=0) + (~own).sum() * values[~own].var(axis=0)
         table = {
             "subtype": subtype,
             "gene": expression.columns,
             "rank": StableSelector().fit(values, own).ranking_,
             "direction": np.where(difference > 0, "higher", "lower"),
             "difference": difference,
-            "effect_size": difference / np.sqrt(variance),
+            "effect_size": difference / np.sqrt(squares / (len(own) - 2)),
         }
         tables.append(pd.DataFrame(table).sort_values("rank").groupby("direction").head(n_markers))
     return pd.concat(tables, ignore_index=True)

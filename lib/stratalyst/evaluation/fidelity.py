@@ -15,16 +15,6 @@ from stratalyst.subtyping.frames import are_mutations
 
 N_COMMON = 30
 COPY_SIMILARITY = 0.9
-_OF_MUTATIONS = ("Frequency", "Mutated genes", "Jaccard index")
-_OF_MEASUREMENTS = (
-    "Spread",
-    "First principal component",
-    "Correlation",
-    "spread_r",
-    "component_ks",
-    "correlation_r",
-)
-
 Sources = dict[str, np.ndarray]
 
 
@@ -61,7 +51,7 @@ def compare_samples(patients: pd.DataFrame, samples: Mapping[str, pd.DataFrame])
     pairs = pd.DataFrame({name: _pair_correlations(values[:, :N_COMMON]) for name, values in sources.items()})
     burden = {name: values.sum(axis=1) for name, values in sources.items()}
     similarity = {name: nearest_similarity(values, real) for name, values in sources.items()}
-    return _summarised(frequency, burden, pairs, similarity, _OF_MUTATIONS)
+    return _summarised(frequency, burden, pairs, similarity, ("Frequency", "Mutated genes", "Jaccard index"))
 
 
 def _of_measurements(patients: pd.DataFrame, samples: Mapping[str, pd.DataFrame]) -> Fidelity:
@@ -73,17 +63,23 @@ def _of_measurements(patients: pd.DataFrame, samples: Mapping[str, pd.DataFrame]
     first = randomized_svd(sources["patients"], 1, random_state=0)[2][0]
     similarity = {name: cosine_similarity(values, sources["patients"]) for name, values in sources.items()}
     np.fill_diagonal(similarity["patients"], -1)
-    return _summarised(
+    found = _summarised(
         pd.DataFrame({name: values.std(axis=0) for name, values in sources.items()}, genes),
         {name: values @ first for name, values in sources.items()},
         pd.DataFrame({name: _pair_correlations(values[:, :N_COMMON]) for name, values in sources.items()}),
         {name: values.max(axis=1) for name, values in similarity.items()},
-        _OF_MEASUREMENTS,
+        ("Spread", "First principal component", "Correlation"),
     )
+    found.summary.columns = ["spread_r", "component_ks", "correlation_r", *found.summary.columns[3:]]
+    return found
 
 
 def _summarised(
-    frequency: pd.DataFrame, burden: Sources, pairs: pd.DataFrame, similarity: Sources, words: tuple[str, ...]
+    frequency: pd.DataFrame,
+    burden: Sources,
+    pairs: pd.DataFrame,
+    similarity: Sources,
+    titles: tuple[str, ...],
 ) -> Fidelity:
     summary = {
         "frequency_r": frequency.corr()["patients"],
@@ -95,14 +91,12 @@ def _summarised(
         "share_copied": {name: np.mean(values >= COPY_SIMILARITY) for name, values in similarity.items()},
     }
     return Fidelity(
-        pd.DataFrame(summary)
-        .rename(columns=dict(zip(summary, words[3:], strict=False)))
-        .rename_axis("source"),
+        pd.DataFrame(summary).rename_axis("source"),
         frequency.melt("patients", var_name="source", value_name="samples"),
         _stacked(burden),
         pairs.melt("patients", var_name="source", value_name="samples"),
         _stacked(similarity),
-        words[:3],
+        titles,
     )
 
 

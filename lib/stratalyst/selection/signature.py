@@ -1,6 +1,5 @@
 """A gene signature: genes that pass a test, in the order of a selector, and the classifier built on them."""
 
-import json
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Self
@@ -14,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
+from stratalyst.reading import reading_of
 from stratalyst.selection.auc import pooled_auc
 from stratalyst.selection.base import fit_copy, read_ranking, takes_unscaled
 from stratalyst.selection.classifier import Classifier
@@ -102,9 +102,7 @@ class Signature(ClassifierMixin, BaseEstimator):
             table.insert(1, "symbol", shown.to_numpy())
         self.table_ = table.iloc[found.order].reset_index(drop=True)
         parts = self.genes_.to_numpy(), shown[self.genes_].to_numpy(), self.classes_, found.discriminant
-        self.classifier_ = Classifier(
-            *parts, found.pseudocount, json.loads(getattr(X, "attrs", {}).get("reading", "{}"))
-        )
+        self.classifier_ = Classifier(*parts, found.pseudocount, reading_of(X))
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
 from stratalyst.errors import InputError
+from stratalyst.reading import reading_of, set_reading
 from stratalyst.subtyping.frames import binary, on_genes
 
 MAX_BURDEN_RATIO = 4
@@ -19,18 +20,10 @@ NEGLIGIBLE = 0.02
 _LARGEST_PANEL = 2000
 
 
-def reading_of(X: Any) -> dict[str, Any]:
-    """How a frame was read, which the readers note on it: new patients must be read alike."""
-    reading = json.loads(getattr(X, "attrs", {}).get("reading", "{}"))
-    if reading.get("panel") is not None:
-        reading["panel"] = sorted({*reading["panel"], *X.columns.astype(str)})
-    return reading
-
-
 def held_to(X: pd.DataFrame, genes: Collection[str]) -> pd.DataFrame:
     """The mutations in these genes, with a note that no others count."""
     kept = X.loc[:, X.columns.astype(str).isin(genes)]
-    kept.attrs = {"reading": json.dumps(reading_of(X) | {"panel": sorted(genes)})}
+    set_reading(kept, reading_of(X) | {"panel": sorted(genes)})
     return kept
 
 
@@ -67,7 +60,8 @@ def shared_genes(mutations: pd.DataFrame, other: pd.DataFrame) -> list[str] | No
             covered &= counts[ours] > 0
     expected = shares[[1, 0]].to_numpy() * [len(mutations), len(other)]  # At the other cohort's frequency.
     is_scarce = (expected >= 7) & (counts <= expected / 4)
-    if covered.all() and not is_scarce[counts.index == "TERT"].any(axis=None):
+    has_promoter_calls = is_scarce.any(axis=1) & (shares.max(axis=1) >= 0.1) & (counts.index == "TERT")
+    if covered.all() and not has_promoter_calls.any():
         return None
     covered &= ~(is_scarce & (counts == 0)).any(axis=1)  # Such a gene is not called, or goes by another name.
     return sorted(set(counts.index[covered]) - {"TERT"})

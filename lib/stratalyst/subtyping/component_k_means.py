@@ -3,15 +3,19 @@
 from functools import partial
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.cluster import KMeans
 
 from stratalyst import defaults
-from stratalyst.subtyping.guided import GuidedClustering
+from stratalyst.parallel import one_blas_thread
+from stratalyst.subtyping.features import of_expression
+from stratalyst.subtyping.frames import seed_from
 from stratalyst.subtyping.method import Clustering, freeze
 from stratalyst.subtyping.refit import ClustererRefit
 from stratalyst.subtyping.rules import centres_of
+from stratalyst.subtyping.structure import Structure
 
 
 class ComponentKMeans(ClusterMixin, BaseEstimator):
@@ -42,7 +46,10 @@ class ComponentKMeans(ClusterMixin, BaseEstimator):
         return self.assigner_.predict(X)
 
     def prepare(self, X: pd.DataFrame) -> Clustering:
-        found = GuidedClustering(**self.get_params()).prepare(X)
+        defaults.check_count("n_clusters", self.n_clusters)
+        k, rng = self.n_clusters, np.random.default_rng(seed_from(self.random_state))
+        with one_blas_thread():
+            found = Structure(X, partial(of_expression, k=k, batches=self.batches), k, rng)
         centres = centres_of(found.features, found.without_outcomes.labels)
         refit = partial(
             ClustererRefit, n_real=len(found.rows), clusterer=KMeans(len(centres), init=centres, n_init=1)

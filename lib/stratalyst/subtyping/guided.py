@@ -1,31 +1,24 @@
 """Subtypes from drivers, burden and the network, steered by survival only as far as the evidence goes."""
 
-from functools import partial
 from typing import Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy import linalg
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
 from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
+from stratalyst.subtyping.component_k_means import ComponentKMeans
 from stratalyst.subtyping.components import N_VARIABLE
-from stratalyst.subtyping.consensus import MIN_SUBTYPE, UnfilledError, from_largest
-from stratalyst.subtyping.features import N_DRIVERS, of_expression, of_mutations
-from stratalyst.subtyping.frames import canonical, seed_from
-from stratalyst.subtyping.k_means import local_optima
-from stratalyst.subtyping.method import Choice, freeze
-from stratalyst.subtyping.metrics import outcomes_for
+from stratalyst.subtyping.features import N_DRIVERS, Features, of_expression, of_mutations
+from stratalyst.subtyping.frames import seed_from
+from stratalyst.subtyping.method import freeze
 from stratalyst.subtyping.nbs import NBS, check_settings
 from stratalyst.subtyping.reference import Reference
-from stratalyst.subtyping.risk import risk_weights
-from stratalyst.subtyping.rules import Rule, centres_of
-
-_STARTS, _STEERED_STARTS = 200, 10
+from stratalyst.subtyping.structure import Structure
 
 
 class GuidedClustering(ClusterMixin, BaseEstimator):
@@ -120,14 +113,19 @@ class GuidedClustering(ClusterMixin, BaseEstimator):
             self.network is None or not isinstance(self.catalysts_from, Reference)
         ):
             raise InputError("`catalysts_from` applies to mutations, and takes what st.as_reference gives.")
+        k, rng = self.n_clusters, np.random.default_rng(seed_from(self.random_state))
+
+        def features(patients: pd.DataFrame) -> Features:
+            if self.network is None:
+                return of_expression(patients, k, self.batches)
+            return of_mutations(patients, k, self.network, self.alpha, self.catalysts_from, self.horizon, rng)
+
         with one_blas_thread():
-            return Structure(self, X)
+            return Structure(X, features, k, rng, self.horizon)
 
     def rival(self) -> Any:
         """The clustering without outcomes that this method is compared with, unless another is named."""
         if self.network is None:
-            from stratalyst.subtyping.component_k_means import ComponentKMeans  # Which builds on this class.
-
             return ComponentKMeans(self.n_clusters, batches=self.batches, random_state=self.random_state)
         shared = {"alpha": self.alpha, "random_state": self.random_state}
         return NBS(self.network, self.n_clusters, max_patients=defaults.RIVAL_PATIENTS, **shared)
@@ -144,69 +142,3 @@ class GuidedClustering(ClusterMixin, BaseEstimator):
             f"guided clustering: k-means, with k = {self.n_clusters}, on {features}, and a risk score. That score is "
             "one Newton step of a ridge Cox model on the same features, averaged over penalties by marginal likelihood"
         )
-
-
-class Structure:
-    """A cohort's molecular structure, from which `choose` steers the subtypes in milliseconds."""
-
-    def __init__(self, model: GuidedClustering, X: pd.DataFrame) -> None:
-        patients, order = canonical(X)
-        rng = np.random.default_rng(seed_from(model.random_state))
-        self._features = (
-            of_expression(patients, model.n_clusters, model.batches)
-            if model.network is None
-            else of_mutations(
-                patients,
-                model.n_clusters,
-                model.network,
-                model.alpha,
-                model.catalysts_from,
-                model.horizon,
-                rng,
-            )
-        )
-        self.space, weights = self._features.space, self._features.weights
-        self.features, placed = self.space.embed(patients)
-        self.rows, self._ids, self._horizon = order[placed], X.index, model.horizon
-        self._with_catalysts = np.vstack([self.features, *self._features.catalysts])
-        self._axes = np.diag(weights)[:, weights > 0]
-
-        points, k = self._with_catalysts @ self._axes, model.n_clusters
-        starts = (points[rng.choice(len(points), k)] for _ in range(_STARTS))
-        self._optima = local_optima(points, starts, len(self.rows))[:_STEERED_STARTS]
-        if not self._optima:
-            raise UnfilledError(
-                f"These {len(self.rows)} patients do not fill {k} subtypes of {MIN_SUBTYPE} or more. Lower n_clusters."
-            )
-        self._centres = [centres_of(self._with_catalysts, labels) for labels in self._optima]
-        self.without_outcomes = self._choice(self._axes, self._optima[0])
-
-    def choose(self, y: Any) -> Choice:
-        """Add the risk axis, and go on from each of the best clusterings without it."""
-        outcomes = outcomes_for(y, self._ids, self.rows, len(self._ids)).until(self._horizon)
-        with one_blas_thread():
-            weights = risk_weights(self.features, outcomes, self._features.priors, self._features.expected)
-            risk, (weight, widest) = self.features @ weights, self._features.steering
-            axes = np.column_stack([self._axes, min(weight, widest / max(risk.std(), 1e-9)) * weights])
-            starts = (centres @ axes for centres in self._centres)
-            steered = local_optima(self._with_catalysts @ axes, starts, len(self.rows))
-            score = np.append(weights, -risk.mean())
-            if not steered:  # Steering left a subtype too small.
-                return self._choice(self._axes, self._optima[0], score)
-            return self._choice(axes, steered[0], score)
-
-    def _choice(self, axes: np.ndarray, labels: np.ndarray, score: np.ndarray | None = None) -> Choice:
-        """The patients' clusters, numbered from the largest, and their centres as a rule on the space's features."""
-        labels = from_largest(labels)
-        points = self._with_catalysts @ axes
-        centres = centres_of(points, labels)
-        nearest = Rule.nearest(centres, np.arange(len(centres)))
-        rule = Rule(nearest.weights @ axes.T, nearest.offsets, nearest.labels)
-        temperature = partial(_temperature, points, centres, labels)
-        return Choice(labels[: len(self.rows)], rule, temperature, risk_weights=score)
-
-
-def _temperature(points: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> float:
-    """That of a Gaussian mixture with the clusters' spread, along the directions in which their centres differ."""
-    directions = linalg.orth((centres[1:] - centres[0]).T)
-    return max(2 * float(np.mean(((points - centres[labels]) @ directions) ** 2)), 1e-9)

@@ -19,7 +19,8 @@ from sklearn.base import clone
 
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
-from stratalyst.subtyping.assays import Assay, reading_of
+from stratalyst.reading import reading_of
+from stratalyst.subtyping.assays import Assay
 from stratalyst.subtyping.assignment import Assigner
 from stratalyst.subtyping.consensus import UnfilledError
 from stratalyst.subtyping.frames import are_mutations, seed_from

@@ -13,8 +13,9 @@ from sklearn.utils.validation import check_is_fitted
 from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread, parallel_map
+from stratalyst.reading import reading_of
 from stratalyst.subtyping.anchored import AnchoredRefit
-from stratalyst.subtyping.assays import Assay, reading_of
+from stratalyst.subtyping.assays import Assay
 from stratalyst.subtyping.assignment import Assigner
 from stratalyst.subtyping.consensus import (
     MIN_SUBTYPE,

@@ -25,5 +25,5 @@ PRESETS = {
     "paper_lung": replace(_PAPER, generator_units=(1024,), critic_units=(1024, 512, 256)),
 }
 COMPACT_FOR_MEASUREMENTS = replace(
-    PRESETS["compact"], generator_units=(64, 64), critic_units=(64, 64), learning_rate=6e-3
+    PRESETS["compact"], generator_units=(64, 64), critic_units=(64, 64), learning_rate=1.2e-2
 )
