@@ -4,7 +4,6 @@ python tests/benchmarks/across_studies.py [independent | panels | reference | nu
 """
 
 import sys
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -28,7 +27,6 @@ def keys(name):
     return {"cohort": "msk_met", "keep": {"tumor_type": [name]}} if name.isupper() else {"cohort": name}
 
 
-@cache
 def load(name):
     return st.load_cohort(**keys(name), network="cancer_subnetwork")
 
@@ -62,12 +60,11 @@ def independent():
 def panels():
     """Exomes seen through a panel, in five folds. No result depends on the other patients in the call."""
     for name in ("bladder", "lung", "uterine", "glioma"):
-        X, rows = load(name).mutations, []
+        cohort, rows = load(name), []
+        X = cohort.mutations
         lists = {"400 commonest": X.sum().nlargest(400).index, "MSK-IMPACT": load("BLCA").mutations.columns}
         for held_out in (np.random.default_rng(0).permutation(len(X)) % 5 == fold for fold in range(5)):
-            model = st.GuidedClustering(load(name).network, random_state=0).fit(
-                X[~held_out], load(name).survival
-            )
+            model = st.GuidedClustering(cohort.network, random_state=0).fit(X[~held_out], cohort.survival)
             whole = model.assigner_.assign(X[held_out])
             found = {
                 "exome: another assay": whole.flag.str.startswith("another"),
@@ -85,13 +82,14 @@ def panels():
         print(name, pd.concat(rows).mean().round(3).to_string(), sep="\n", flush=True)
 
 
-def reference_for(name, other):
-    return other and st.as_reference(st.load_beside(load(name), **keys(other)), load(name))
+def reference_for(cohort, other):
+    return other and st.as_reference(st.load_beside(cohort, **keys(other)), cohort)
 
 
 def ten_draws(name, other):
     """Models of 100 patients, scored on the rest of their cohort, of at most 1,200."""
-    cohort, reference, rows, labelings = load(name), reference_for(name, other), [], []
+    cohort, rows, labelings = load(name), [], []
+    reference = reference_for(cohort, other)
     X = cohort.mutations.loc[cohort.survival.index]
     X = X.sample(1200, random_state=0) if len(X) > 1200 else X
     network, k = GeneNetwork.of(cohort.network), 4 if name in ("uterine", "UCEC") else 3
@@ -124,7 +122,8 @@ def reference():
 
 
 def shuffled(seeds):
-    cohort, reference, found = load("BLCA"), reference_for("BLCA", "bladder"), []
+    cohort, found = load("BLCA"), []
+    reference = reference_for(cohort, "bladder")
     network = GeneNetwork.of(cohort.network)
     for seed in seeds:
         X = cohort.mutations.sample(100, random_state=seed)
