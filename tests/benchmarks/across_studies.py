@@ -135,9 +135,9 @@ def shuffled(seeds):
 
 
 def null():
-    fired = sum(Parallel(-1)(delayed(shuffled)(seeds) for seeds in (range(50), range(50, 100))))
+    fired = sum(Parallel(-1)(delayed(shuffled)(seeds) for seeds in (range(200), range(200, 400))))
     print(
-        f"Of 100 cohorts with unrelated outcomes and a true reference, the tests pass subtypes and score in {fired}"
+        f"Of 400 cohorts with unrelated outcomes and a true reference, the tests pass subtypes and score in {fired}"
     )
 
 

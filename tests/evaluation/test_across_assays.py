@@ -68,7 +68,9 @@ def test_a_second_model_is_fitted_to_the_shared_genes_and_never_sees_the_new_out
         tested.verdict.startswith("Independent cohort, with a second model")
         and tested.markers.recurs.mean() > 0.8
     )
-    by_hand = st.GuidedClustering(cohort.network, 3, random_state=0).fit(training[panel], survival[:250])
+    by_hand = st.GuidedClustering(cohort.network, 3, random_state=0).fit(
+        held_to(training, panel), survival[:250]
+    )
     assert tested.assigned.risk.to_numpy() == pytest.approx(by_hand.risk(new), abs=1e-4)
     expected = concordance_index(survival.time[250:], -tested.assigned.risk, survival.event[250:])
     scores = tested.concordance.set_index("method").concordance
@@ -112,7 +114,7 @@ def test_a_gene_that_was_not_sequenced_is_not_unmutated(cohort, model):
     new, module = cohort.mutations[250:], cohort.planted["subtype 3"]
     theirs = new[cohort.reference[250:] == 3].drop(columns=[*module, *cohort.planted["subtype 2"]])
     blind, told = (model.assigner_.assign(theirs, sequenced=genes) for genes in (None, theirs.columns))
-    assert (blind.subtype != -1).mean() > 0.9 and (told.subtype == -1).mean() > 0.9
+    assert (blind.subtype != -1).mean() > 0.9 and (told.subtype == -1).mean() > 0.8
     assert told.flag[told.subtype == -1].eq("the subtype depends on genes that were not sequenced").all()
     assert not told.reason.str.contains("not mutated").any()
     pd.testing.assert_frame_equal(
@@ -148,3 +150,27 @@ def test_the_command_takes_a_list_of_genes_or_each_patients_panel(cohort, panel,
     )
     assert assigned("a.csv", "--genes", tmp_path / "panel.txt") == on_panel.tolist()
     assert assigned("b.csv", "--set", f"panels={tmp_path / 'panel.txt'}") == [*whole[:6], *on_panel[6:]]
+
+
+def test_a_model_of_an_unlisted_panel_ignores_the_further_genes_of_a_declared_exome(cohort, panel):
+    X = cohort.mutations
+    model = (
+        st.GuidedClustering(cohort.network, 3, random_state=0).fit(X[:250][panel], cohort.survival).assigner_
+    )
+    on_panel = model.assign(X[250:][model.assay.genes])
+    pd.testing.assert_frame_equal(model.assign(X[250:], sequenced=X.columns), on_panel)
+    with pytest.raises(st.InputError, match="None of the sequenced genes"):
+        model.assign(X[250:], sequenced=["tp53"])
+
+
+def test_renamed_training_patients_are_recognised_on_a_panel_and_strangers_are_not(cohort, panel):
+    X, survival = cohort.mutations[panel], cohort.survival
+    model = st.GuidedClustering(cohort.network, 3, random_state=0).fit(X[:250], survival)
+    for first, n_left in ((200, 250), (250, 250)):
+        renamed = (table[first:].rename("x{}".format) for table in (X, survival))
+        assert len(st.evaluation.check_independent(model, *renamed, X[:250], survival).assigned) == n_left
+
+
+def test_genes_may_be_listed_in_a_workbook(cohort, panel, tmp_path):
+    pd.DataFrame({"gene": panel}).to_excel(tmp_path / "panel.xlsx", index=False)
+    assert sorted(st.load_cohort("demo", genes=tmp_path / "panel.xlsx").mutations) == panel

@@ -191,7 +191,7 @@ def test_a_second_studys_batches_earn_no_finding(study):
     other = means + rng.normal(0, 0.6, means.shape)
     survival = pd.DataFrame({"time": rng.exponential(1000 / (1 + 3 * batches.batch)), "event": True}, ids)
     blind, aware = (
-        st.evaluation.check_independent(delivered, other, survival, X, survival, batches=b)
+        st.evaluation.check_independent(delivered, other, survival, X, study[2], batches=b)
         for b in (None, batches)
     )
     assert "subtypes differ" in blind.verdict and "no evidence" in aware.verdict

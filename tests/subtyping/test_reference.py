@@ -96,3 +96,12 @@ def test_a_reference_on_a_panel_survives_saving_validation_and_any_order(everyon
     held_out = checked.held_out.fold == 0
     by_hand = clone(model).fit(ours.mutations[~held_out], ours.survival).risk(ours.mutations[held_out])
     assert checked.held_out.risk_score[held_out].to_numpy() == pytest.approx(by_hand)
+
+
+def test_a_reference_of_few_genes_takes_nobodys_subtype(everyone):
+    ours, study = part(everyone, slice(100)), part(everyone, slice(100, None))
+    narrow = replace(study, mutations=held_to(study.mutations, everyone.planted["subtype 1"]))
+    model = guided(ours, narrow).fit(ours.mutations, ours.survival)
+    assert (model.subtypes_ != -1).all() and "no mutation in the 15 genes" in model.catalysts_from.describe(
+        ours.mutations
+    )

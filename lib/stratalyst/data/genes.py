@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -148,7 +149,10 @@ class GeneMatcher:
 
 def panel_fields(path: Path) -> dict[str, str]:
     """The fields of a gene panel in cBioPortal's form; none if the file is something else."""
-    return fields_of(path) if any(line.startswith("gene_list:") for line in read_lines(path)) else {}
+    with suppress(InputError):  # A workbook is no text.
+        if any(line.startswith("gene_list:") for line in read_lines(path)):
+            return fields_of(path)
+    return {}
 
 
 def gene_list(genes: Path | list[str]) -> list[str]:

@@ -11,9 +11,10 @@ from stratalyst.errors import InputError
 from stratalyst.evaluation.copies import find_copies
 from stratalyst.evaluation.markers import describe_recurring, recurring_markers
 from stratalyst.evaluation.names import subtype_names
-from stratalyst.evaluation.overlap import also_among
+from stratalyst.evaluation.overlap import in_both
 from stratalyst.evaluation.rivals import best_gene, comparison
 from stratalyst.evaluation.subtypes import agreement
+from stratalyst.evaluation.verdict import MIN_EVENTS
 from stratalyst.selection.design import adjusted_with_gaps
 from stratalyst.selection.new_values import MIN_TO_RECENTRE
 from stratalyst.selection.replicates import also_in
@@ -69,7 +70,7 @@ class _Meeting:
 def check_independent(
     model: Any,
     X: pd.DataFrame,
-    survival: pd.DataFrame,
+    survival: pd.DataFrame | None,
     training: pd.DataFrame,
     training_survival: pd.DataFrame,
     *,
@@ -80,13 +81,18 @@ def check_independent(
     """Assign the patients of ``X``, and test subtypes that count up with risk. No fit sees their outcomes.
 
     A patient who is also in ``training``, under the same id or another, is left out. If the two cohorts were
-    sequenced for different genes, the ``estimator`` (by default the ``model``, if it is one) is fitted again to
-    the training patients' shared genes. Expression is recentred on the cohort's own samples and ``batches``.
+    sequenced for different genes, the ``estimator`` is fitted again to the training patients' shared genes. It also
+    shows who was in a reference study, so give it where ``model`` is a saved one. Expression is recentred on the
+    cohort's own samples and ``batches``.
     """
+    if estimator is None:
+        estimator = getattr(getattr(model, "validation", None), "model", model)
+    if survival is None:
+        survival = training_survival[:0]
     meeting = _Meeting(frozen(model).labelled_by_subtype(), training, X)
     try:
         if meeting.model.assay:
-            _match_assays(meeting, model if estimator is None else estimator, training_survival)
+            _match_assays(meeting, estimator, survival, training_survival)
         else:
             _match_platforms(meeting, batches)
         assigned = meeting.model.assign(meeting.new)
@@ -106,23 +112,33 @@ def check_independent(
         markers = recurring_markers(trained, meeting.training, subtypes, meeting.new)
     opening = "Independent cohort" + ", with a second model on the shared genes" * meeting.is_refitted
     verdict = " ".join(
-        filter(None, [f"{opening}:", _finding(table, p, len(known)), describe_recurring(markers), *notes])
+        filter(None, [f"{opening}:", _finding(table, p, known), describe_recurring(markers), *notes])
     )
     if not meeting.is_refitted:
         return Independent(verdict, assigned, table, markers)
-    second = _with_findings(meeting.model, table, p, verdict)
+    second = _with_findings(
+        meeting.model, table if known["event"].sum() >= MIN_EVENTS else table[:0], p, verdict
+    )
     return Independent(verdict, second.assign(meeting.new), table, markers, second)
 
 
-def _match_assays(meeting: _Meeting, estimator: Any, survival: pd.DataFrame) -> None:
+def _match_assays(
+    meeting: _Meeting, estimator: Any, survival: pd.DataFrame, training_survival: pd.DataFrame
+) -> None:
     whole, genes = meeting.training, shared_genes(meeting.training, meeting.new)
     if genes is not None:
         meeting.notes.append(_describe_shared(genes, whole, meeting.new))
         meeting.training, meeting.new = held_to(whole, genes), held_to(meeting.new, genes)
-    meeting.leave_out(also_among(meeting.new, meeting.training), "training cohort")
-    if reference := getattr(estimator, "catalysts_from", None):
-        alike = held_to(reference.mutations, reference.mutations.columns.intersection(meeting.new.columns))
-        meeting.leave_out(also_among(held_to(meeting.new, alike.columns), alike), "reference study")
+        if 2 * meeting.training.any(axis=1).sum() < whole.any(axis=1).sum():
+            raise InputError("Most training patients have no mutation in those genes.")
+    meeting.leave_out(in_both(meeting.new, survival, meeting.training, training_survival), "training cohort")
+    reference = getattr(estimator, "catalysts_from", None)
+    if reference and reference.suits(whole):
+        ours, theirs = (
+            held_to(own, reference.mutations.columns.intersection(meeting.new.columns))
+            for own in (meeting.new, reference.mutations)
+        )
+        meeting.leave_out(in_both(ours, survival, theirs, reference.survival), "reference study")
     medians = [meeting.model.on_panel(own).sum(axis=1).median() for own in (meeting.new, meeting.training)]
     meeting.notes.append(
         "They have a median of {:g} mutated genes, against {:g} in training.".format(*medians)
@@ -133,8 +149,8 @@ def _match_assays(meeting: _Meeting, estimator: Any, survival: pd.DataFrame) -> 
         raise InputError("A second model on those genes needs the `estimator`.")
     second = clone(estimator)
     if reference:
-        second.set_params(catalysts_from=reference.held_to(genes))
-    fit_rival(second, meeting.training, survival)
+        second.set_params(catalysts_from=reference.held_to(genes) if reference.suits(whole) else None)
+    fit_rival(second, meeting.training, training_survival)
     alike = agreement(second.subtypes_, pd.Series(meeting.model.predict(whole), whole.index))
     meeting.notes.append(
         "The second model is the same method, fitted to the training patients' mutations in those genes. Its subtypes "
@@ -197,10 +213,12 @@ def _concordances(
     scores = {
         name: concordance(risk.to_numpy(), outcomes) for name, risk in risks.items() if risk is not None
     }
-    return comparison(scores, baseline=scores[f"best single gene ({gene})"]).dropna()
+    table = comparison(scores, baseline=scores[f"best single gene ({gene})"]).dropna()
+    table[["low", "high"]] = table[["low", "high"]].clip(0, 1)
+    return table
 
 
-def _finding(table: pd.DataFrame, p: float, n_scored: int) -> str:
+def _finding(table: pd.DataFrame, p: float, survival: pd.DataFrame) -> str:
     if table.empty:
         return "Survival cannot be compared: that needs events, and two subtypes."
     finding = (
@@ -208,13 +226,15 @@ def _finding(table: pd.DataFrame, p: float, n_scored: int) -> str:
     )
     if p <= 0.05 and table["concordance"].iloc[0] < 0.5:
         finding += ", but not in the order of the training cohort,"
+    n_events = survival["event"].sum()
+    few = f" With only {n_events:.0f} events, these intervals are too narrow."
     figures = [
         f"{row.concordance:.3f} ({row.low:.3f} to {row.high:.3f}) for the {row.method}"
         for row in table.itertuples()
     ]
     return (
-        f"{finding} among the {n_scored:,} with an outcome (permutation log-rank p = {p:.2g}). "
-        f"Concordance, with its 95% interval, is {listed(figures)}."
+        f"{finding} among the {len(survival):,} with an outcome (permutation log-rank p = {p:.2g}). "
+        f"Concordance, with its 95% interval, is {listed(figures)}.{few if n_events < MIN_EVENTS else ''}"
     )
 
 

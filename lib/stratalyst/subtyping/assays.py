@@ -68,11 +68,16 @@ def shared_genes(mutations: pd.DataFrame, other: pd.DataFrame) -> list[str] | No
 
 
 def _is_narrower(ours: pd.Series, theirs: pd.Series) -> bool:
-    """Under one assay, calls fall in genes that we never saw as often as ours are alone in a gene (Good 1953)."""
-    expected = (ours == 1).sum() / max(ours.sum(), 1)
+    """Whether far more of their calls fall in genes that we never saw than under one assay."""
+    expected = _unseen_share(ours)
     found = theirs[ours == 0].sum() / max(theirs.sum(), 1)
     error = np.sqrt((2 * expected + 0.01) / max(min(ours.sum(), theirs.sum()), 1))
-    return bool((ours > 0).sum() <= _LARGEST_PANEL and found > expected + 0.05 + 2 * error)
+    return bool((ours > 0).sum() <= _LARGEST_PANEL and expected < 0.6 and found > expected + 0.05 + 2 * error)
+
+
+def _unseen_share(carriers: pd.Series | np.ndarray) -> float:
+    """New calls fall in genes not seen so far as often as earlier ones are alone in their gene (Good 1953)."""
+    return float((carriers == 1).sum() / max(carriers.sum(), 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +132,11 @@ class Assay:
                 "their subtypes would reflect the assay. List the genes that were sequenced, with `--genes` or "
                 "`sequenced`; or train again on the genes that both cohorts cover, with `data.genes`."
             )
+
+    @property
+    def is_panel(self) -> bool:
+        """Whether the calls show that hardly any gene was sequenced beyond the ``genes``."""
+        return 0 < len(self.genes) <= _LARGEST_PANEL and _unseen_share(self.carriers) < 0.05
 
     def share_outside(self, sequenced: Collection[str]) -> float:
         """Of the training patients' mutations, the share in other genes than these."""

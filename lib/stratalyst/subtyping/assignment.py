@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from stratalyst.errors import InputError
-from stratalyst.subtyping.assays import NEGLIGIBLE, Assay, declared_panels
+from stratalyst.subtyping.assays import N_DRAWS, NEGLIGIBLE, Assay, declared_panels
 from stratalyst.subtyping.components import ComponentSpace
 from stratalyst.subtyping.reasons import reasons
 from stratalyst.subtyping.rules import Rule, risk_of, unchanged_numbers
@@ -149,6 +149,11 @@ class Assigner:
     def _place(self, X: Any, sequenced: Collection[str] | None, check_burden: bool) -> _Placement:
         panels = declared_panels(X, sequenced) if self.assay and isinstance(X, pd.DataFrame) else []
         X = self.on_panel(X)
+        if panels and self.assay and self.assay.is_panel and not self.reading.get("panel"):
+            is_declared = np.any([patients for patients, _ in panels], axis=0)
+            X = X.mask(
+                np.outer(is_declared, ~X.columns.isin(self.assay.genes)), 0
+            )  # They would pass for burden.
         found = self._place_as_given(X)
         if not self.assay or not len(X):
             return found
@@ -158,6 +163,10 @@ class Assigner:
                 covers = genes.issuperset(self.reading.get("panel") or self.space.genes)
                 found.flags[patients & (not covers)] = (
                     "some of the model's genes were not sequenced, and count as unmutated"
+                )
+            elif self.assay.share_outside(genes) == 1:
+                raise InputError(
+                    f"None of the sequenced genes is among the model's, such as {self.assay.genes[0]}."
                 )
             elif self.assay.share_outside(genes):
                 for rows in map(list, batched(np.flatnonzero(patients), 500, strict=False)):
@@ -184,12 +193,17 @@ class Assigner:
     def _place_from(self, genes: Collection[str], X: pd.DataFrame) -> _Placement:
         """From these ``genes`` alone: what most draws of the others give."""
         assert self.assay
-        draws = [self._place_as_given(version) for version in self.assay.completions(X, genes)]
+        draws, flags = [], np.full(len(X), "", object)
+        for number, version in enumerate(self.assay.completions(X, genes)):
+            draws.append(self._place_as_given(version))
+            if number == N_DRAWS // 2:  # The draws rise in burden.
+                flags = self.assay.flags(version)
         names, missed = np.unique(self.rule.labels), self.assay.share_outside(genes)
         votes = np.mean([draw.labels[:, None] == names for draw in draws], axis=0)
         is_decided = votes.max(axis=1) >= _DECIDED
         partial = f"from the sequenced genes alone, which miss {missed:.0%} of the training mutations"
-        flags = self.assay.flags(X) if missed <= NEGLIGIBLE else np.full(len(X), partial, object)
+        if missed > NEGLIGIBLE:
+            flags = np.array([f"{partial}; {flag}" if flag else partial for flag in flags], object)
         return _Placement(
             np.where(is_decided, names[votes.argmax(axis=1)], -1),
             np.mean([draw.chances for draw in draws], axis=0) * is_decided[:, None],

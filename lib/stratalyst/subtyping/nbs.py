@@ -138,7 +138,8 @@ class NBS(ClusterMixin, BaseEstimator):
         is_sampled = hasattr(self, "labels_") and np.sum(self.labels_ >= 0) > self.max_patients
         sample = f", on a random {self.max_patients:,} patients, the others taking the nearest centroid"
         return (
-            f"network-based stratification (NBS; Hofree et al. 2013): the consensus of {self.n_rounds} "
+            "network-based stratification (NBS; Hofree et al. 2013): the consensus of "
+            f"{'up to ' * self.early_stop}{self.n_rounds} "
             f"factorisations, each of {self.subsample:.0%} of patients and genes, with k = {self.n_clusters}, "
             f"α = {self.alpha:g}, λ = {self.penalty:g}, {self.n_neighbors} neighbours and seed {self.random_state}"
             f"{sample if is_sampled else ''}"

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from stratalyst.errors import InputError
@@ -12,6 +13,7 @@ from stratalyst.subtyping.assays import held_to
 N_CATALYSTS = 600
 ALIKE = 0.55
 """The least `resemblance` of a usable reference. Patients of another disease would form subtypes of their own."""
+_MOST_LOST = 0.1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,19 +48,40 @@ class Reference:
         return float(common.min(axis=1).sum() / common.max(axis=1).sum())
 
     def suits(self, X: pd.DataFrame) -> bool:
-        if not X.index.astype(str).isin(self.lacks).all():
-            raise InputError("This reference was made for another cohort, and may hold patients of this one.")
-        return self.resemblance(X) >= ALIKE
+        return not self._objection(X)
 
     def describe(self, X: pd.DataFrame) -> str:
         """What guided clustering of ``X`` makes of this reference."""
-        alike = f"its gene frequencies resemble the cohort's at {self.resemblance(X):.2f}, where {ALIKE} is needed"
-        if not self.suits(X):
-            return f"The reference study was not used, as it seems to be of another disease: {alike}."
-        genes = f" Beside burden, only the {len(self.genes):,} genes that both studies cover were used."
-        return (
-            f"Guided clustering drew on a reference study of {len(self.mutations):,} patients ({alike}). "
-            f"{min(N_CATALYSTS, len(self.mutations)):,} of them were clustered with the cohort and then removed, and "
-            f"its {self.survival['event'].sum():,.0f} events informed the risk score as far as the cohort's own agree."
-            f"{genes if len(self.genes) else ''}"
-        )
+        if objection := self._objection(X):
+            return f"The reference study was not used: {objection}."
+        n_patients, n_events = len(self.mutations), self.survival["event"].sum()
+        sentences = [
+            f"Guided clustering drew on a reference study of {n_patients:,} patients, of whom "
+            f"{min(N_CATALYSTS, n_patients):,} were clustered with the cohort and then removed."
+        ]
+        if n_events:
+            sentences.append(
+                f"Its {n_events:,.0f} events informed the risk score as far as the cohort's own agree."
+            )
+        if len(self.genes):
+            sentences.append(
+                f"Beside burden, only the {len(self.genes):,} genes that both studies cover were used."
+            )
+        return " ".join(sentences)
+
+    def _objection(self, X: pd.DataFrame) -> str:
+        if not X.index.astype(str).isin(self.lacks).all():
+            raise InputError("This reference was made for another cohort, and may hold patients of this one.")
+        is_mutated = X.to_numpy(bool)
+        is_shared = X.columns.isin(self.genes) | (not len(self.genes))
+        lost = np.mean(is_mutated.any(axis=1) & ~is_mutated[:, is_shared].any(axis=1))
+        if lost > _MOST_LOST:
+            return (
+                f"{lost:.0%} of the cohort have no mutation in the {len(self.genes):,} genes that it shares"
+            )
+        if (alike := self.resemblance(X)) < ALIKE:
+            return (
+                f"it seems to be of another disease, as its gene frequencies resemble the cohort's at {alike:.2f}, "
+                f"where {ALIKE} is needed"
+            )
+        return ""

@@ -103,6 +103,12 @@ class DriverSpace:
     def genes(self) -> np.ndarray:
         return np.union1d(self.network.genes, self.drivers)
 
+    @property
+    def why_unplaced(self) -> str:
+        return (
+            f"no mutated gene {'shared with the reference study' if len(self.shared) else 'in the network'}"
+        )
+
     def embed(self, mutations: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         points, placed = self.embed_all(mutations)
         return points[placed], placed
