@@ -133,10 +133,10 @@ class Assay:
                 "`sequenced`; or train again on the genes that both cohorts cover, with `data.genes`."
             )
 
-    @property
-    def is_panel(self) -> bool:
-        """Whether the calls show that hardly any gene was sequenced beyond the ``genes``."""
-        return 0 < len(self.genes) <= _LARGEST_PANEL and _unseen_share(self.carriers) < 0.05
+    def is_panel_within(self, sequenced: Collection[str]) -> bool:
+        """Whether the calls show that hardly more than the ``genes`` were sequenced, and these are far more."""
+        is_panel = 0 < len(self.genes) <= _LARGEST_PANEL and _unseen_share(self.carriers) < 0.05
+        return is_panel and len(sequenced) > 1.25 * len(self.genes)
 
     def share_outside(self, sequenced: Collection[str]) -> float:
         """Of the training patients' mutations, the share in other genes than these."""

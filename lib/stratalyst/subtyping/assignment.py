@@ -149,11 +149,11 @@ class Assigner:
     def _place(self, X: Any, sequenced: Collection[str] | None, check_burden: bool) -> _Placement:
         panels = declared_panels(X, sequenced) if self.assay and isinstance(X, pd.DataFrame) else []
         X = self.on_panel(X)
-        if panels and self.assay and self.assay.is_panel and not self.reading.get("panel"):
-            is_declared = np.any([patients for patients, _ in panels], axis=0)
-            X = X.mask(
-                np.outer(is_declared, ~X.columns.isin(self.assay.genes)), 0
-            )  # They would pass for burden.
+        for patients, genes in panels:
+            if self.assay and not self.reading.get("panel") and self.assay.is_panel_within(genes):
+                X = X.mask(
+                    np.outer(patients, ~X.columns.isin(self.assay.genes)), 0
+                )  # They would pass for burden.
         found = self._place_as_given(X)
         if not self.assay or not len(X):
             return found
