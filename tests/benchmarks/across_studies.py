@@ -1,6 +1,6 @@
 """Between TCGA's exomes and MSK-MET's panels: independent tests, new patients on another assay, and references.
 
-python tests/benchmarks/across_studies.py [independent | panels | reference | null]
+python tests/benchmarks/across_studies.py [independent | panels | reference | null | sample]
 """
 
 import sys
@@ -141,6 +141,14 @@ def null():
     )
 
 
+def sample():
+    """What NBS loses, as a rival on MSK-MET's lung cancers, by clustering only a sample."""
+    cohort = load("LUAD")
+    for most in (1000, 5000):
+        nbs = st.NBS(cohort.network, 3, max_patients=most, early_stop=True, random_state=0)
+        print(f"At most {most} patients", st.validate(nbs, cohort.mutations, cohort.survival, 5, 0), sep="\n")
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["independent", "panels", "reference", "null"]:
+    for part in sys.argv[1:] or ["independent", "panels", "reference", "null", "sample"]:
         globals()[part]()
