@@ -39,6 +39,8 @@ def sensitivity(
                 methods[name] = ranker
                 cases.append({"setting": setting, "value": value, "method": method, "name": name})
     fractions = [ensemble.n_features_to_select]
-    summary = stability_study(methods, X, y, fractions=fractions, n_halvings=0, **study_options).summary
+    summary = stability_study(
+        methods, X, y, fractions=fractions, n_halvings=0, controls=False, **study_options
+    ).summary
     measures = summary.set_index("method")[["kuncheva", "kuncheva_sd", "auc", "auc_sd"]]
     return pd.DataFrame(cases).join(measures, on="name").drop(columns="name")

@@ -69,6 +69,7 @@ def _score(
         fractions=[fraction],
         n_subsamples=_SUBSAMPLES,
         n_halvings=_HALVINGS,
+        controls=False,
         random_state=seed,
         n_jobs=1,
     )

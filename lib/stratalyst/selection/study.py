@@ -88,13 +88,14 @@ def stability_study(
     fractions: Sequence[float] = defaults.FRACTIONS,
     n_halvings: int | None = None,
     C: float = 1.0,
+    controls: bool = True,
     random_state: Any = 0,
     n_jobs: int | None = -1,
 ) -> StabilityStudy:
     """Rank the genes on many stratified 90% subsamples, and score each signature on the other 10%.
 
     Adjusting, scaling, imputation, ranking and the scoring SVM all see the 90% only, and every method gets the
-    same splits. Two controls join the methods, unless those use their names: ``"t-test"`` and ``"random"``.
+    same splits. Two ``controls`` join the methods, unless those use their names: ``"t-test"`` and ``"random"``.
     Ensembles that differ only in aggregation or size share their bootstraps.
 
     Parameters
@@ -119,8 +120,8 @@ def stability_study(
     if not len(shares := np.unique(np.asarray(fractions, float))):
         raise InputError("fractions is empty: give at least one signature size.")
     sizes = [signature_size(share, n_genes) for share in shares.tolist()]
-    controls = {"t-test": TTestFilter(), "random": RandomRanker()}
-    methods = {**methods, **{name: ranker for name, ranker in controls.items() if name not in methods}}
+    simple = {"t-test": TTestFilter(), "random": RandomRanker()} if controls else {}
+    methods = {**methods, **{name: ranker for name, ranker in simple.items() if name not in methods}}
 
     design = Design.of(samples, X, groups, covariates)
     patients = design.patients

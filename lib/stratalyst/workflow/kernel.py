@@ -12,7 +12,7 @@ _OPTIONS = [
     "--IPKernelApp.capture_fd_output=False",  # Progress bars go to the terminal, and not into the notebook.
     "--HistoryManager.hist_file=:memory:",
 ]
-# At Python's own pace, collecting garbage among networks and figures takes a tenth of a run.
+# At its own pace, Python searches the networks and figures for garbage again and again.
 _AHEAD = "import gc; gc.set_threshold(200_000); import stratalyst.workflow.study"
 # Freezing what survives, the libraries, spares each later collection a second's search through them.
 _AFRESH = "get_ipython().reset(); __import__('gc').collect(); __import__('gc').freeze()"
