@@ -46,7 +46,7 @@ def mutations(home, step, n_patients, n_genes):
     nx.write_edgelist(cohort.network, home / "edges.tsv", delimiter="\t", data=False)
     (home / "study.yaml").write_text(
         "data: {mutations: calls.csv, survival: clinical.csv, network: edges.tsv, gene_aliases: false}\n"
-        "nbs: {n_clusters: 3, n_rounds: 50}\nwgan: {n_steps: 200}\n"
+        "nbs: {n_clusters: 3, n_rounds: 50, max_patients: 5000}\nwgan: {n_steps: 200}\n"
     )
     with step("01_data_prep"):
         X, y = st.read_mutations(home / "calls.csv"), st.read_survival(home / "clinical.csv")

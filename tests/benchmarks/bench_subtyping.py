@@ -194,7 +194,7 @@ def large():
         nx.write_edgelist(network, home / "edges.tsv", delimiter="\t", data=False)
         (home / "study.yaml").write_text(
             "data: {mutations: calls.csv, survival: clinical.csv, network: edges.tsv, gene_aliases: false}\n"
-            "nbs: {n_rounds: 12}\nwgan: {n_steps: 50}\n"
+            "nbs: {n_rounds: 12, max_patients: 5000}\nwgan: {n_steps: 50}\n"
         )
         words, started = (
             [Path(sys.executable).parent / "stratalyst", "run", "study.yaml"],

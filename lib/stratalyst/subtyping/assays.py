@@ -34,7 +34,7 @@ def declared_panels(X: pd.DataFrame, sequenced: Collection[str] | None) -> list[
     reading, everyone = reading_of(X), np.ones(len(X), bool)
     listed = reading.get("panel") if sequenced is None else list(map(str, sequenced))
     found = []
-    for panel in json.loads(X.attrs.get("panels", "[]")) if sequenced is None else []:
+    for panel in json.loads(getattr(X, "attrs", {}).get("panels", "[]")) if sequenced is None else []:
         own = X.index.isin(panel["patients"])
         found.append((own, set(panel["genes"]).intersection(listed or panel["genes"])))
         everyone &= ~own

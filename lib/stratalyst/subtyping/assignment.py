@@ -147,27 +147,19 @@ class Assigner:
         return X.loc[:, X.columns.isin(panel)] if panel and isinstance(X, pd.DataFrame) else X
 
     def _place(self, X: Any, sequenced: Collection[str] | None, check_burden: bool) -> _Placement:
-        panels = declared_panels(X, sequenced) if self.assay and isinstance(X, pd.DataFrame) else []
-        X = self.on_panel(X)
-        for patients, genes in panels:
-            if self.assay and not self.reading.get("panel") and self.assay.is_panel_within(genes):
-                X = X.mask(
-                    np.outer(patients, ~X.columns.isin(self.assay.genes)), 0
-                )  # They would pass for burden.
-        found = self._place_as_given(X)
         if not self.assay or not len(X):
-            return found
+            return self._place_as_given(X)
+        panels, X = declared_panels(X, sequenced), self.on_panel(X)
+        for patients, genes in panels:
+            if not self.reading.get("panel") and self.assay.is_panel_within(genes):
+                further = np.outer(patients, ~X.columns.isin(self.assay.genes))
+                X = X.mask(further, 0)  # They would pass for burden.
+        found = self._place_as_given(X)
         found.flags[:] = np.where(found.flags == "", self.assay.flags(X), found.flags)
         for patients, genes in panels:
             if not len(self.assay.genes):  # A model of format 1 cannot draw the others.
-                covers = genes.issuperset(self.reading.get("panel") or self.space.genes)
-                found.flags[patients & (not covers)] = (
-                    "some of the model's genes were not sequenced, and count as unmutated"
-                )
-            elif self.assay.share_outside(genes) == 1:
-                raise InputError(
-                    f"None of the sequenced genes is among the model's, such as {self.assay.genes[0]}."
-                )
+                if not genes.issuperset(self.reading.get("panel") or self.space.genes):
+                    found.flags[patients] = "genes that were not sequenced count as unmutated"
             elif self.assay.share_outside(genes):
                 for rows in map(list, batched(np.flatnonzero(patients), 500, strict=False)):
                     for whole, part in zip(found, self._place_from(genes, X.iloc[rows]), strict=True):
@@ -193,12 +185,17 @@ class Assigner:
     def _place_from(self, genes: Collection[str], X: pd.DataFrame) -> _Placement:
         """From these ``genes`` alone: what most draws of the others give."""
         assert self.assay
+        missed = self.assay.share_outside(genes)
+        if missed == 1:
+            raise InputError(
+                f"None of the sequenced genes is among the model's, such as {self.assay.genes[0]}."
+            )
         draws, flags = [], np.full(len(X), "", object)
         for number, version in enumerate(self.assay.completions(X, genes)):
             draws.append(self._place_as_given(version))
             if number == N_DRAWS // 2:  # The draws rise in burden.
                 flags = self.assay.flags(version)
-        names, missed = np.unique(self.rule.labels), self.assay.share_outside(genes)
+        names = np.unique(self.rule.labels)
         votes = np.mean([draw.labels[:, None] == names for draw in draws], axis=0)
         is_decided = votes.max(axis=1) >= _DECIDED
         partial = f"from the sequenced genes alone, which miss {missed:.0%} of the training mutations"
