@@ -105,6 +105,8 @@ class MutationCohort(Cohort):
     """The Entrez ids that the mutation file gives its own gene names."""
     known_classes: pd.Series | None = None
     """Classes that others have defined, such as glioma's WHO classes, for the patients who have one."""
+    variants: pd.DataFrame | None = None
+    """The ``patient``, ``gene`` and ``kind`` of each call that counts, if the calls had variant classes."""
 
 
 @dataclass(repr=False)
@@ -127,10 +129,14 @@ class ExpressionCohort(Cohort):
     """Classes with which to compare subtypes, such as PAM50's."""
 
     @property
+    def endpoint(self) -> str:
+        return self.options.get("endpoint", "OS")
+
+    @property
     def survival(self) -> pd.DataFrame:
         """The samples that have an outcome: time (days), event (bool), and clinical columns."""
         if "event" not in self.sample_info or "time" not in self.sample_info:
             raise InputError("This cohort has no outcomes. Give `survival` beside `expression`.")
         table = self.sample_info.dropna(subset=["time", "event"]).astype({"event": bool})
-        table.attrs["endpoint"] = self.options.get("endpoint", "OS")
+        table.attrs["endpoint"] = self.endpoint
         return table

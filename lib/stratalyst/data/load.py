@@ -167,6 +167,12 @@ def _read_patients(spec: DataSpec, for_training: bool) -> tuple[MutationCohort, 
     profiles = read_profiles(spec.mutations, spec, clinical, account, for_training)
     table = clinical.table if clinical else pd.DataFrame(columns=["time", "event"], dtype=float)
     cohort = MutationCohort(
-        profiles.mutations, table, nx.Graph(), spec.endpoint, entrez=profiles.entrez, account=account
+        profiles.mutations,
+        table,
+        nx.Graph(),
+        spec.endpoint,
+        entrez=profiles.entrez,
+        variants=profiles.variants,
+        account=account,
     )
     return cohort, profiles

@@ -162,7 +162,22 @@ def match_genes(
             {"genes": renamed(panels.genes[name]), "patients": list(members[name])} for name in panels.listed
         ]
         mutations.attrs["panels"] = json.dumps(noted)
-    return replace(cohort, mutations=mutations, network=network)
+    return replace(
+        cohort, mutations=mutations, network=network, variants=_held_to(cohort.variants, mutations, found)
+    )
+
+
+def _held_to(
+    variants: pd.DataFrame | None, mutations: pd.DataFrame, names: dict[str, str]
+) -> pd.DataFrame | None:
+    """The calls of these patients and genes, under the genes' new ``names``."""
+    if variants is None:
+        return None
+    genes = pd.Categorical(
+        [names.get(gene, gene) for gene in variants["gene"].cat.categories], mutations.columns
+    )
+    patients = variants["patient"].cat.set_categories(mutations.index)
+    return variants.assign(patient=patients, gene=genes[variants["gene"].cat.codes]).dropna(ignore_index=True)
 
 
 def _are_ids(names: Collection[str]) -> bool:

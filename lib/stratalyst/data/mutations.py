@@ -23,7 +23,7 @@ from stratalyst.data.mutation_matrix import read_mutation_matrix
 from stratalyst.data.panels import Panels, find_panels, on_shared_genes
 from stratalyst.data.samples import Samples, read_samples
 from stratalyst.data.spec import Options, reader_options
-from stratalyst.data.variants import counted
+from stratalyst.data.variants import counted, kinds_of
 from stratalyst.errors import InputError
 from stratalyst.reading import reading_of, set_reading
 
@@ -38,6 +38,8 @@ class Profiles:
     samples: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The sample table's row for each patient."""
     panels: Panels | None = None
+    variants: pd.DataFrame | None = None
+    """As a cohort's."""
 
 
 def read_mutations(path: str | Path | pd.DataFrame, **options: Any) -> pd.DataFrame:
@@ -167,4 +169,12 @@ def from_calls(
     }
     stated = samples.panels_of(chosen, clinical)
     panels = None if stated is None else find_panels(stated, matrix(np.ones(len(calls), bool)), options)
-    return Profiles(mutations, entrez, samples.by_patient(chosen), panels)
+    variants = pd.DataFrame(
+        {
+            "patient": pd.Categorical.from_codes(row[kept], patients),
+            "gene": pd.Categorical.from_codes(column[kept], columns),
+            "kind": kinds_of(calls["class"][kept]),
+        }
+    )
+    has_kinds = (variants["kind"] != "Other").any()
+    return Profiles(mutations, entrez, samples.by_patient(chosen), panels, variants if has_kinds else None)

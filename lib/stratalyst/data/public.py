@@ -24,10 +24,14 @@ _WITH_CLASSES = ("glioma", "uterine", "head_neck")
 _MSK_RENAMED = {"MLL": "KMT2A", "MLL2": "KMT2D", "MLL3": "KMT2C", "MLL4": "KMT2B", "MYCL1": "MYCL"}
 """MSK-MET has these genes under both names."""
 _OUTCOMES = "outcomes from TCGA-CDR (Liu et al. 2018)"
+_HUANG = f"in TCGA, prepared by Huang et al. 2018; {_OUTCOMES}"
 _CREDITS = {
-    "ovarian": "TCGA, prepared by Hofree et al. 2013",
-    **dict.fromkeys(_TCGA_CODES, f"TCGA, prepared by Huang et al. 2018; {_OUTCOMES}"),
-    "glioma": f"TCGA MC3 (Ellrott et al. 2018), packaged by Mayakonda et al. 2018; {_OUTCOMES}",
+    "ovarian": "serous ovarian cancer in TCGA, prepared by Hofree et al. 2013",
+    "lung": f"lung adenocarcinoma {_HUANG}",
+    "uterine": f"endometrial carcinoma {_HUANG}",
+    "bladder": f"urothelial bladder carcinoma {_HUANG}",
+    "head_neck": f"head and neck squamous cell carcinoma {_HUANG}",
+    "glioma": f"lower-grade glioma in TCGA MC3 (Ellrott et al. 2018), packaged by Mayakonda et al. 2018; {_OUTCOMES}",
     "msk_met": "MSK-MET, Nguyen et al. 2022, prepared by the INCOMMON package",
 }
 
@@ -52,7 +56,7 @@ def mutation_cohort(spec: DataSpec) -> tuple[MutationCohort, Panels | None]:
         return _msk_met(account)
     outcomes = "Hofree_OV_NBS_Results.csv" if name == "ovarian" else "TCGA-CDR-SupplementalTableS1.xlsx"
     table = read_clinical(fetch(outcomes), Options(endpoint=spec.endpoint), account).table
-    reference = None
+    reference = variants = None
     entrez: dict[str, str] = {}
     if name == "ovarian":
         mutations, entrez = _ovarian(account)
@@ -60,7 +64,8 @@ def mutation_cohort(spec: DataSpec) -> tuple[MutationCohort, Panels | None]:
     elif name == "glioma":
         calls = with_every_role(glioma_calls().astype("category"))
         account.count("Calls read", len(calls), "LGG.RDs")
-        mutations = from_calls(calls, Options(), Samples(), None, account, name).mutations
+        profiles = from_calls(calls, Options(), Samples(), None, account, name)
+        mutations, variants = profiles.mutations, profiles.variants
     else:
         mutations = read_profiles(
             fetch(f"{_TCGA_CODES[name]}_sm_data.txt"), Options(), None, account
@@ -78,6 +83,7 @@ def mutation_cohort(spec: DataSpec) -> tuple[MutationCohort, Panels | None]:
         credit=_CREDITS[name],
         account=account,
         entrez=entrez,
+        variants=variants,
     )
     return cohort, None
 

@@ -20,15 +20,15 @@ _R_FILES = {
 }
 _GLIOVIS = "prepared by GlioVis, Bowman et al. 2017 (CC BY-NC 4.0)"
 _CREDITS = {
-    "leukemia": "Golub et al. 1999",
-    "colon": "Alon et al. 1999",
-    "lymphoma": "Alizadeh et al. 2000, prepared by Abeel et al.",
-    "prostate": "Singh et al. 2002, prepared by Dettling and Bühlmann 2002",
-    "srbct": "Khan et al. 2001",
-    "freije": f"Freije et al. 2004, {_GLIOVIS}",
-    "phillips": f"Phillips et al. 2006, {_GLIOVIS}",
-    "scanb": "SCAN-B (GSE96058), as subset by the cosinet package",
-    "vdx": "Wang et al. 2005 and Minn et al. 2007, as subset by the genefu package",
+    "leukemia": "acute leukaemia, Golub et al. 1999",
+    "colon": "colon tumours and normal colon, Alon et al. 1999",
+    "lymphoma": "diffuse large B-cell lymphoma, Alizadeh et al. 2000, prepared by Abeel et al.",
+    "prostate": "prostate tumours and normal prostate, Singh et al. 2002, prepared by Dettling and Bühlmann 2002",
+    "srbct": "small round blue cell tumours, Khan et al. 2001",
+    "freije": f"high-grade glioma, Freije et al. 2004, {_GLIOVIS}",
+    "phillips": f"high-grade glioma, Phillips et al. 2006, {_GLIOVIS}",
+    "scanb": "breast cancer, SCAN-B (GSE96058), as subset by the cosinet package",
+    "vdx": "breast cancer, Wang et al. 2005 and Minn et al. 2007, as subset by the genefu package",
 }
 _ER = {0: "ER negative", 1: "ER positive"}
 

@@ -34,6 +34,14 @@ _REFUTED = re.compile(r"invalid|wildtype|redacted|failed")
 _PASSED = re.compile(r"pass(ed)?|keep|ok|wga|nativewgamix|nonpreferredpair")
 """Any other word under FILTER names a test that the call failed. MC3's last three only describe the sample."""
 NO_CLASS = "mutated"
+_KINDS = {
+    "Nonsense": "nonsense|stopgain",
+    "Frameshift": "(?<!non)frameshift",
+    "Splice site": "splic(e|ing)(?!region|donor5th|donorregion|polyp)",
+    "In-frame": "inframe|nonframeshift",
+    "Missense": "missense|nonsynonymous",
+}
+"""The kinds of mutation that an oncoplot tells apart, the most severe first."""
 
 
 def terms_of(name: str) -> list[str]:
@@ -46,6 +54,16 @@ def is_non_silent(term: str) -> bool:
 
 def is_known(term: str) -> bool:
     return is_non_silent(term) or bool(_SILENT.fullmatch(term))
+
+
+def kinds_of(classes: pd.Series) -> pd.Categorical:
+    """Each call's kind of mutation, from a categorical column of classes. Any that fits none is "Other"."""
+    patterns = [*_KINDS.values(), ""]
+    places = [
+        next(place for place, pattern in enumerate(patterns) if re.search(pattern, key(name)))
+        for name in classes.cat.categories
+    ]
+    return pd.Categorical.from_codes(np.array(places, np.int8)[classes.cat.codes], [*_KINDS, "Other"])
 
 
 def says_origin(status: str) -> bool:

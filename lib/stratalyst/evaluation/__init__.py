@@ -30,6 +30,8 @@ __all__, __getattr__, __dir__ = public_names(
         "evaluation.names": ["subtype_names"],
         "evaluation.pathways": ["subtype_pathways"],
         "evaluation.verdict": ["subtyping_verdict"],
+        "evaluation.summary": ["subtyping_summary", "subtype_overview", "signature_summary"],
+        "headings": ["endpoint_name"],
         "evaluation.methods": [
             "generator_methods",
             "subtyping_methods",

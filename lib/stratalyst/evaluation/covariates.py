@@ -114,12 +114,17 @@ def model_terms(table: pd.DataFrame) -> pd.DataFrame:
         if pd.api.types.is_numeric_dtype(values):
             terms[name] = values.astype(float)
         elif len(values):
-            reference = values.mode()[0]
-            for level in sorted(
-                set(values) - {reference}, key=lambda level: (len(level) * level.isdigit(), level)
-            ):
-                terms[f"{name} {level} vs {reference}"] = (values == level).astype(float)
+            for level, term in level_terms(name, values).items():
+                if term:
+                    terms[term] = (values == level).astype(float)
     return terms.loc[:, terms.nunique() > 1]
+
+
+def level_terms(name: str, values: pd.Series) -> dict[str, str]:
+    """A text column's levels in order, each with the name of its term. The commonest is the reference, and has none."""
+    reference = values.mode()[0]
+    levels = sorted(set(values), key=lambda level: (len(level) * level.isdigit(), level))
+    return {level: "" if level == reference else f"{name} {level} vs {reference}" for level in levels}
 
 
 def characteristics(

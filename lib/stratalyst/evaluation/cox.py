@@ -1,7 +1,7 @@
 """What held-out subtypes say about survival beyond what the clinic already knows."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from lifelines.exceptions import ConvergenceError, ConvergenceWarning
 from lifelines.statistics import proportional_hazard_test
 
 from stratalyst.errors import InputError
-from stratalyst.evaluation.covariates import model_terms
+from stratalyst.evaluation.covariates import level_terms, model_terms
 from stratalyst.evaluation.folds import Fold
 from stratalyst.evaluation.validation import Validation
 from stratalyst.evaluation.verdict import MIN_EVENTS
@@ -19,6 +19,7 @@ from stratalyst.survival.concordance import concordance
 from stratalyst.survival.logrank import risk_ranks
 from stratalyst.survival.outcomes import Outcomes, by_id
 
+_BURDEN = "burden, per doubling"
 _RIDGE = 1e-3  # Keeps the estimate finite for a level with no event, and leaves the others all but unchanged.
 
 
@@ -30,6 +31,9 @@ class Adjusted:
     n_complete: int
     n_events: int
     problem: str = ""
+    levels: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The terms as a forest plot lists them: by ``variable`` and ``level``, each ``reference`` included, with their
+    ``patients`` and ``events``. Age is per ten years here, and per year in ``terms``."""
 
     def describe(self) -> str:
         if self.problem:
@@ -40,7 +44,7 @@ class Adjusted:
             if unequal
             else "show no departure from proportional hazards"
         )
-        cases = f"The Cox model has {self.n_complete} complete cases and {self.n_events} events."
+        cases = f"The Cox model has {self.n_complete:,} complete cases and {self.n_events:,} events."
         return f"{cases} Schoenfeld residuals {check}."
 
 
@@ -54,7 +58,7 @@ def adjusted_hazards(validation: Validation, mutations: pd.DataFrame, clinical: 
     burden, clinical = by_id(mutations.sum(axis=1), held.index), by_id(clinical, held.index)
     own = held[["subtype"]].astype(str)
     if are_mutations(mutations):
-        own["burden, per doubling"] = np.log2(burden + 1)
+        own[_BURDEN] = np.log2(burden + 1)
     cases = own.join(clinical, rsuffix=" (clinical)").loc[held[["time", "event"]].dropna().index].dropna()
     terms, outcomes = model_terms(cases), held.loc[cases.index, ["time", "event"]]
     result = Adjusted(pd.DataFrame(), len(cases), int(outcomes["event"].sum()))
@@ -67,7 +71,30 @@ def adjusted_hazards(validation: Validation, mutations: pd.DataFrame, clinical: 
     columns = {"exp(coef)": "hazard_ratio", "exp(coef) lower 95%": "low", "exp(coef) upper 95%": "high"}
     table = fit.summary[list(columns)].rename(columns=columns).set_axis(terms.columns.rename("term"))
     result.terms = table.assign(proportional=check.p_value * len(table) >= 0.05).reset_index()
+    result.levels = _levels(cases, outcomes["event"].astype(bool), table)
     return result
+
+
+def _levels(cases: pd.DataFrame, events: pd.Series, ratios: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for name, values in cases.loc[:, cases.nunique() > 1].items():
+        if pd.api.types.is_numeric_dtype(values):
+            variable, unit, step = _unit(name, values)
+            rows.append((variable, unit, len(values), events.sum(), False, *ratios.loc[name] ** step))
+            continue
+        for level, term in level_terms(name, values).items():
+            own, figures = values == level, ratios.loc[term] if term else (1, np.nan, np.nan)
+            rows.append((name, level, own.sum(), events[own].sum(), not term, *figures))
+    return pd.DataFrame(rows, columns=["variable", "level", "patients", "events", "reference", *ratios])
+
+
+def _unit(name: str, values: pd.Series) -> tuple[str, str, int]:
+    """A numeric term's variable, its unit in words, and how many of the term's own units that is."""
+    if name == _BURDEN:
+        return "burden", "per doubling", 1
+    if name.casefold() == "age" and 1 < values.median() < 120:
+        return name, "per 10 years", 10
+    return name, "per unit", 1
 
 
 def added_concordance(validation: Validation, clinical: pd.DataFrame, survival: pd.DataFrame) -> pd.DataFrame:
@@ -138,10 +165,15 @@ def _fit(terms: pd.DataFrame, outcomes: pd.DataFrame) -> CoxPHFitter:
         raise InputError("it did not converge. Name fewer covariates.") from error
 
 
+def adds_to_clinical(added: pd.DataFrame) -> bool | None:
+    """Whether the gain in `added_concordance`'s table is beyond chance; None if it could not be measured."""
+    return None if added.empty or added.isna().any(axis=None) else bool(added["low"].iloc[-1] > 0)
+
+
 def describe_added(added: pd.DataFrame) -> str:
     """`added_concordance`'s table as a sentence."""
-    if added.empty or added.isna().any(axis=None):
+    if (adds := adds_to_clinical(added)) is None:
         return "There are too few clinical values or events to ask whether the subtypes add to age and stage."
     clinical, (gain, low, high) = added["method"].iloc[0].replace(" + ", " and "), added.iloc[-1, 1:]
-    finding = "The subtypes add" if low > 0 else "There is no evidence that the subtypes add"
+    finding = "The subtypes add" if adds else "There is no evidence that the subtypes add"
     return f"{finding} concordance to {clinical} ({gain:+.3f}, 95% interval {low:+.3f} to {high:+.3f})."

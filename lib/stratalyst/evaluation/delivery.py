@@ -36,6 +36,8 @@ class Delivery:
     """With its held-out subtypes numbered after these."""
     added: pd.DataFrame | None
     """`added_concordance`'s table, if validated."""
+    cautions: list[str]
+    """What a reader must know before all else: a subtype that is mostly a batch."""
 
     @property
     def verdict(self) -> str:
@@ -105,9 +107,11 @@ def deliver(
             validation, select_covariates(survival) if clinical is None else clinical, survival
         )
 
-    sentences = [subtyping_verdict(validation, endpoint, problem)]
-    for subtype, column in mostly_batches(fit.subtypes_, batches).items():
-        sentences.insert(0, f"Subtype {subtype} is mostly a batch: `{column}` largely decides who is in it.")
+    cautions = [
+        f"Subtype {subtype} is mostly a batch: `{column}` largely decides who is in it."
+        for subtype, column in mostly_batches(fit.subtypes_, batches).items()
+    ]
+    sentences = [*cautions, subtyping_verdict(validation, endpoint, problem)]
     if fit is not model and not validation:
         sentences.append(WITHOUT_OUTCOMES)
     if not holds:
@@ -132,4 +136,4 @@ def deliver(
     if tested and keeps_risk:
         findings = replace(findings, risk_evidence="predicts held-out survival")
     assigner = replace(fit.assigner_, risk_weights=weights if keeps_risk else None, findings=findings)
-    return Delivery(fit.subtypes_, assigner, bool(plain) and holds, summary, validation, added)
+    return Delivery(fit.subtypes_, assigner, bool(plain) and holds, summary, validation, added, cautions)

@@ -40,6 +40,8 @@ class Independent:
     """For mutations, each subtype's best markers in training, and whether they mark it here too."""
     second_model: Assigner | None = None
     """Across assays, the model that was tested: the same method, fitted to the genes that both cohorts cover."""
+    p_value: float = np.nan
+    """Of a permutation log-rank test between the subtypes."""
 
     @property
     def scored(self) -> bool:
@@ -115,11 +117,11 @@ def check_independent(
         filter(None, [f"{opening}:", _finding(table, p, known), describe_recurring(markers), *notes])
     )
     if not meeting.is_refitted:
-        return Independent(verdict, assigned, table, markers)
+        return Independent(verdict, assigned, table, markers, p_value=p)
     second = _with_findings(
         meeting.model, table if known["event"].sum() >= MIN_EVENTS else table[:0], p, verdict
     )
-    return Independent(verdict, second.assign(meeting.new), table, markers, second)
+    return Independent(verdict, second.assign(meeting.new), table, markers, second, p)
 
 
 def _match_assays(

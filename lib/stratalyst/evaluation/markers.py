@@ -164,14 +164,6 @@ def marker_homes(markers: pd.DataFrame, subtypes: pd.Series, mutations: pd.DataF
     return table.sort_values(["home", "share"])["home"]
 
 
-def oncoplot_table(markers: pd.DataFrame, subtypes: pd.Series, mutations: pd.DataFrame) -> pd.DataFrame:
-    """Patients by marker genes, sorted by subtype and then gene by gene. A row has its subtype, and no id."""
-    subtypes = placed(subtypes, mutations.index).sort_index()
-    calls = mutations.loc[subtypes.index, marker_homes(markers, subtypes, mutations).index]
-    order = np.lexsort([*-calls.to_numpy(int).T[::-1], pd.factorize(subtypes, sort=True)[0]])
-    return calls.set_axis(pd.Index(subtypes, name="subtype")).iloc[order]
-
-
 def marker_network(
     markers: pd.DataFrame, subtypes: pd.Series, mutations: pd.DataFrame, network: nx.Graph
 ) -> nx.Graph:
@@ -192,13 +184,3 @@ def marker_network(
     graph.add_nodes_from(linkers[:MAX_LINKERS], subtype=0, marker=False)
     graph.add_edges_from(sorted(sorted(edge) for edge in network.subgraph(graph).edges if edge[0] != edge[1]))
     return graph
-
-
-def network_table(graph: nx.Graph) -> pd.DataFrame:
-    """A row for each gene and neighbour; the neighbour is missing for a gene that has none."""
-    rows = [
-        (gene, node["subtype"], other, node["marker"])
-        for gene, node in graph.nodes(data=True)
-        for other in graph[gene] or [None]
-    ]
-    return pd.DataFrame(rows, columns=["gene", "subtype", "neighbour", "marker"])

@@ -56,6 +56,12 @@ def subtyping_verdict(validation: Validation | None, endpoint: str = "OS", why_n
     return " ".join(filter(None, sentences))
 
 
+def quoted_p(validation: Validation) -> str:
+    """The subtypes' p-value in brief, with ≤ if it is the smallest that the permutations can give."""
+    is_smallest = validation.p_value == 1 / (1 + len(validation.null))
+    return f"p {'≤' if is_smallest else '='} {validation.p_value:.2g}"
+
+
 def _passes(p: float | None) -> bool:
     return p is not None and p <= LEVEL
 
@@ -80,23 +86,30 @@ def _survival(validation: Validation, endpoint: str) -> str:
     )
 
 
+def rank_against_rival(validation: Validation) -> str:
+    """Such as "better than"; empty if the method is its own rival, or the events are too few to compare them."""
+    too_few = np.isnan(validation.concordance) or validation.patients["event"].sum() < MIN_EVENTS
+    if too_few or validation.method == validation.rival:
+        return ""
+    low, high = validation.difference.interval
+    # Subtypes that show no association with survival are not called better, however badly the rival scored.
+    if low > 0 and (subtypes_hold(validation) or not was_tested(validation)):
+        return "better than"
+    if high < 0:
+        return "worse than"
+    return "no better than" if high < _WORTHWHILE else "not shown to be better than"
+
+
 def _against_rival(validation: Validation) -> str:
     method, rival, events = validation.method, validation.rival, validation.patients["event"].sum()
     if np.isnan(validation.concordance):
         return "No fold holds two patients whose survival can be compared, so there is no concordance."
     if method == rival:
         return f"Held-out concordance is {validation.concordance:.3f}, where 0.5 is chance."
-    if events < MIN_EVENTS:
+    if not (rank := rank_against_rival(validation)):
         return f"With {events:.0f} events, there are too few to compare {method} with {rival}."
     gain = validation.difference
     low, high = gain.interval
-    # Subtypes that show no association with survival are not called better, however badly the rival scored.
-    if low > 0 and (subtypes_hold(validation) or not was_tested(validation)):
-        rank = "better than"
-    elif high < 0:
-        rank = "worse than"
-    else:
-        rank = "no better than" if high < _WORTHWHILE else "not shown to be better than"
     return (
         f"{method[0].upper()}{method[1:]} is {rank} {rival}: held-out concordance is "
         f"{validation.concordance:.3f} against {validation.baseline_concordance:.3f}, where 0.5 is chance "

@@ -9,7 +9,8 @@ from matplotlib.ticker import PercentFormatter
 
 from stratalyst.errors import InputError, only_in_old_notebooks
 from stratalyst.evaluation.fidelity import Fidelity
-from stratalyst.plots.style import GREY, PALETTE, axes_or_new, finished, plain_log, shorten
+from stratalyst.plots.style import GREY, PALETTE, axes_or_new, finished, plain_log
+from stratalyst.plots.text import shorten
 
 __getattr__ = only_in_old_notebooks("boundary")
 

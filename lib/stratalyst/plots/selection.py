@@ -2,18 +2,16 @@
 
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from stratalyst.plots.style import GREY, PALETTE, axes_or_new, finished, plain_log, scaled, shorten
+from stratalyst.plots.style import GREY, PALETTE, axes_or_new, colours, finished, plain_log
+from stratalyst.plots.text import shorten
 from stratalyst.selection.held_out import SignatureValidation
 from stratalyst.selection.signature import Signature
 from stratalyst.selection.study import StabilityStudy
-from stratalyst.selection.tables import signature_values
 from stratalyst.selection.verdict import NAMES
-from stratalyst.survival.outcomes import placed
 
 _AXES = {
     "kuncheva": "Stability (Kuncheva index)",
@@ -101,16 +99,19 @@ def held_out_probabilities(checked: SignatureValidation, *, ax: Axes | None = No
     """The probability that each sample was given of its own class while it was held out, in order within classes."""
     table = checked.held_out.sort_values(["label", "probability"]).reset_index(drop=True)
     ax, by_class = axes_or_new(ax), table.groupby("label")
-    for place, (_, rows) in enumerate(by_class):
+    palette = colours(table["label"])
+    for place, (label, rows) in enumerate(by_class):
         along = place + np.linspace(-0.35, 0.35, len(rows))
-        ax.plot(along, rows.probability, "o", color=PALETTE[place % len(PALETTE)], markersize=2)
+        ax.plot(along, rows.probability, "o", color=palette[label], markersize=2)
     ax.axhline(1 / len(by_class), color=GREY, linewidth=0.5)
     names = [f"{shorten(label, 16)} ({size})" for label, size in by_class.size().items()]
     slanted: dict[str, Any] = (
         {"rotation": 30, "ha": "right"} if len(names) * max(map(len, names)) > 50 else {}
     )
     ax.set_xticks(range(len(names)), names, **slanted)
-    ax.set(ylabel="Probability of true class", ylim=(-0.03, 1.03))
+    ax.set(ylabel="Held-out probability\nof the true class", ylim=(-0.03, 1.03))
+    if not np.isnan(checked.auc.value):
+        ax.set_title(f"AUC {checked.auc}")
     return finished(ax, table)
 
 
@@ -127,34 +128,8 @@ def volcano(signature: Signature, *, ax: Axes | None = None) -> Axes:
         ax.plot(rows.difference, height, "o", color=colour, markersize=size, label=label, rasterized=True)
     first, *others = (shorten(name, 16) for name in signature.classes_)
     compared = f"{others[0]} − {first}" if len(others) == 1 else "a class − the rest"
-    ax.set(xlabel=f"Difference of log values, {compared}", ylabel="−log₁₀ p")
+    ax.set(xlabel=f"Difference of log values,\n{compared}", ylabel="−log₁₀ p")
     _legend(ax)
-    return finished(ax, table)
-
-
-def heat_map(
-    signature: pd.DataFrame, expression: pd.DataFrame, labels: pd.Series, *, ax: Axes | None = None
-) -> Axes:
-    """The genes of a signature or of markers, robustly scaled, in each sample by class. Grey is missing."""
-    labels = placed(labels, expression.index)
-    table = signature_values(signature, expression.loc[labels.index], labels)
-    ax = axes_or_new(ax, "double", max(2.2, 0.8 + 0.11 * signature.gene.nunique()))
-    genes = table.gene.unique()
-    values = table.value.to_numpy(float).reshape(len(genes), -1)
-    colours = mpl.colormaps["RdBu_r"].with_extremes(bad=GREY)
-    image = ax.imshow(values, cmap=colours, vmin=-3, vmax=3, aspect="auto", interpolation="none")
-    sizes = table[: values.shape[1]].groupby("label", sort=False).size()
-    ends = sizes.cumsum() - 0.5
-    for end in ends[:-1]:
-        ax.axvline(end, color="black", linewidth=0.8)
-    names = [f"{shorten(label)} ({size})" for label, size in sizes.items()]
-    crowded = 110 * sizes.min() / sizes.sum() < max(map(len, names))
-    ax.set_xticks(ends - sizes / 2, names, rotation=90 if crowded else 0)
-    ax.set_yticks(range(len(genes)), [shorten(gene, 30) for gene in genes], fontsize=scaled(6))
-    ax.tick_params(length=0)
-    ax.spines[:].set_visible(False)
-    label = "(value − median) / robust SD"
-    ax.figure.colorbar(image, ax=ax, label=label, extend="both", fraction=0.02, pad=0.015, aspect=25)
     return finished(ax, table)
 
 

@@ -8,7 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from stratalyst.errors import InputError
-from stratalyst.plots.style import GREY, axes_or_new, colours, finished, shorten
+from stratalyst.plots.style import GREY, axes_or_new, colours, finished
+from stratalyst.plots.text import shorten
 from stratalyst.survival.outcomes import placed
 
 _ABOVE: dict[str, Any] = {

@@ -5,63 +5,123 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from stratalyst.errors import InputError
-from stratalyst.evaluation.cox import Adjusted
 from stratalyst.evaluation.validation import Validation
-from stratalyst.plots.style import GREY, axes_or_new, colours, finished, plain_log, scaled, shorten
+from stratalyst.evaluation.verdict import quoted_p
+from stratalyst.headings import capitalised, endpoint_name
+from stratalyst.plots.margins import draw_key, named
+from stratalyst.plots.style import GREY, SMALL, axes_or_new, colours, finished, scaled
+from stratalyst.plots.text import shorten, width_of
 from stratalyst.survival.kaplan_meier import kaplan_meier as curves_of
 from stratalyst.survival.outcomes import YEAR
+
+_MAX_BANDS = 2
+"""More bands than this cannot be told apart."""
+_FEW_AT_RISK = 5
+
+
+def held_out_survival(
+    validation: Validation,
+    method: str | None = None,
+    *,
+    names: pd.Series | None = None,
+    endpoint: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """`kaplan_meier` of held-out patients, by the delivered subtypes or by those of another ``method``.
+
+    Only the validated method has a permutation test. If that failed, the subtypes delivered are formed without its
+    steering, and show the same p-value. The others show their concordance.
+    """
+    method = method or validation.delivered
+    if method == validation.method and validation.p_value is not None:
+        result = f", permutation {quoted_p(validation)}"
+    elif method == validation.delivered and validation.p_value is not None:
+        result = f"; with steering, {quoted_p(validation)}"
+    else:
+        score = validation.estimate(method).value
+        result = "" if np.isnan(score) else f", concordance {score:.2f}"
+    title = f"{capitalised(shorten(method, 30))}\nHeld-out{result}"
+    subtypes = validation.subtypes(method)
+    return kaplan_meier(subtypes, validation.patients, names=names, title=title, endpoint=endpoint, ax=ax)
 
 
 def kaplan_meier(
     subtypes: pd.Series,
     survival: pd.DataFrame,
     *,
-    ax: Axes | None = None,
+    names: pd.Series | None = None,
     title: str = "",
     endpoint: str = "",
+    ax: Axes | None = None,
 ) -> Axes:
-    """Survival by subtype, with 95% bands and censor marks. The numbers at risk are also the legend."""
+    """Survival by subtype, with censor marks, the numbers at risk and any ``names``.
+
+    Two curves have 95% bands. Of more, each has a bar for its 95% interval, at a time of its own.
+    """
     curves = curves_of(subtypes, survival)
     palette = colours(curves["subtype"])
-    ax = axes_or_new(ax, height=2.4 + 0.12 * len(palette))
+    ax = axes_or_new(ax, height=2.4 + 0.12 * len(palette) * (1 if names is None else 2))
     end = max(curves["time"].max() / YEAR, 1e-3)
-    ticks = [tick for tick in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, end) if 0 <= tick <= end]
-    for subtype, curve in curves.groupby("subtype"):
+    ticks = [tick for tick in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, end) if 0 <= tick <= end]
+    # Bars stand between the times when half and a seventh of the patients are still followed.
+    leaving = np.repeat(curves["time"], (curves["events"] + curves["censored"]).astype(int))
+    bar_times = np.linspace(np.quantile(leaving, 0.5), np.quantile(leaving, 0.85), len(palette))
+    for (subtype, curve), bar_time in zip(curves.groupby("subtype"), bar_times[::-1], strict=True):
         years, own = curve["time"] / YEAR, palette[subtype]
         ax.step(years, curve["survival"], where="post", color=own)
-        ax.fill_between(
-            years, curve["lower"], curve["upper"], step="post", color=own, alpha=0.12, linewidth=0
-        )
         left = curve["censored"] > 0
-        ax.plot(years[left], curve["survival"][left], "|", color=own, markersize=3, markeredgewidth=0.5)
-    _numbers_at_risk(curves, ticks, palette, ax)
+        ax.plot(years[left], curve["survival"][left], "|", color=own, markersize=2.5, markeredgewidth=0.4)
+        if len(palette) <= _MAX_BANDS:
+            ax.fill_between(
+                years, curve["lower"], curve["upper"], step="post", color=own, alpha=0.15, linewidth=0
+            )
+        else:
+            _interval_bar(curve, bar_time, own, ax)
+    down, margin = _numbers_at_risk(curves, ticks, palette, ax)
+    if names is not None:
+        draw_key(ax, {"": named(palette, names.to_dict(), 48)}, down + 4, margin)
     ax.set(xlim=(0, end * 1.02), ylim=(0, 1.02), xticks=ticks, xlabel="Years", title=title)
-    ax.set_ylabel(f"Survival ({shorten(endpoint, 14)})" if endpoint else "Survival")
+    ax.set_ylabel(capitalised(shorten(endpoint_name(endpoint), 28)))
+    ax.yaxis.set_major_formatter(PercentFormatter(1, 0))
     return finished(ax, curves)
 
 
-def _numbers_at_risk(curves: pd.DataFrame, ticks: list[float], palette: dict[Any, str], ax: Axes) -> None:
+def _interval_bar(curve: pd.DataFrame, time: float, colour: str, ax: Axes) -> None:
+    """The interval at this ``time``, or earlier if too few are followed so long."""
+    followed = curve["time"][curve["at_risk"] >= _FEW_AT_RISK]
+    if len(followed):
+        time = min(time, followed.max())
+        low, high = curve[curve["time"] <= time].iloc[-1][["lower", "upper"]]
+        ax.vlines(time / YEAR, low, high, colour, linewidth=0.7)
+        ax.scatter([time / YEAR] * 2, [low, high], scaled(14), colour, marker="_", linewidths=0.7)
+
+
+def _numbers_at_risk(
+    curves: pd.DataFrame, ticks: list[float], palette: dict[Any, str], ax: Axes
+) -> tuple[float, float]:
+    """Gives how far the table reaches below the axes, and to their left."""
+
     def write(text: str, year: float, right: float, down: float, **look: Any) -> None:
         place: dict[str, Any] = {
             "xycoords": ax.get_xaxis_transform(),
             "textcoords": "offset points",
             "va": "top",
         }
-        ax.annotate(text, (year, 0), (scaled(right), scaled(-down)), fontsize=scaled(6.5), **place, **look)
+        ax.annotate(text, (year, 0), (scaled(right), scaled(-down)), fontsize=scaled(SMALL), **place, **look)
 
-    names = {subtype: shorten(subtype, 16) for subtype in palette}
-    margin = max(38, 22 + 4.5 * max(map(len, names.values())))
+    labels = {subtype: shorten(subtype, 16) for subtype in palette}
+    margin = max(38, 22 + SMALL * max(map(width_of, labels.values())))
     write("At risk", 0, -margin, 27)
     for row, (subtype, curve) in enumerate(curves.groupby("subtype")):
         down = 36 + 8 * row
         write("■", 0, -margin, down, color=palette[subtype])
-        write(names[subtype], 0, 8 - margin, down)
+        write(labels[subtype], 0, 8 - margin, down)
         for tick in ticks:
             at_risk = curve["at_risk"][curve["time"] / YEAR >= tick].to_numpy().max(initial=0)
             write(f"{at_risk:.0f}", tick, 0, down, ha="center")
+    return down + 8, margin
 
 
 def angle_diagram(
@@ -104,51 +164,15 @@ def scm_bars(scores: pd.DataFrame, *, ax: Axes | None = None, title: str = "") -
         places + 0.33, scores["shuffled_low"], scores["shuffled_high"], "black", label="shuffled labels, 95%"
     )
     ax.set_xticks(places, scores["subtype"])
-    ax.set(ylim=(0, 52), yticks=[0, 15, 30, 45], xlabel="Subtype", ylabel="SCM (degrees)", title=title)
+    ax.set(
+        ylim=(0, 52),
+        yticks=[0, 15, 30, 45],
+        xlabel="Subtype",
+        ylabel="Survival curve measure (°)",
+        title=title,
+    )
     ax.legend(loc="upper right", borderaxespad=0)
     return finished(ax, scores)
-
-
-def concordance(result: Validation | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Held-out concordance with 95% intervals, of a validation's methods or of a table that compares more."""
-    if isinstance(result, Validation):
-        summary = result.summary
-        result = summary.drop(f"{result.method} − {result.rival}", errors="ignore").reset_index()
-    return intervals(result, value="concordance", label="Concordance", null=0.5, ax=ax)
-
-
-def hazard_ratios(adjusted: Adjusted, *, ax: Axes | None = None) -> Axes:
-    """A forest plot of `adjusted_hazards`."""
-    if adjusted.problem:
-        raise InputError(adjusted.describe())
-    return intervals(adjusted.terms, value="hazard_ratio", label="Hazard ratio", null=1, log=True, ax=ax)
-
-
-def intervals(
-    table: pd.DataFrame,
-    *,
-    ax: Axes | None = None,
-    value: str,
-    label: str,
-    null: float,
-    title: str = "",
-    log: bool = False,
-) -> Axes:
-    """A forest plot of ``value`` between ``low`` and ``high``, named by the first column."""
-    ax = axes_or_new(ax, "double", 0.8 + 0.17 * len(table))
-    places, ends = np.arange(len(table)), table[["low", "high"]]
-    ends = ends.clip(0.01, 100) if log else ends
-    ax.axvline(null, color=GREY, linestyle="--", linewidth=0.8)
-    ax.hlines(places, ends["low"], ends["high"], "black")
-    ax.plot(table[value].clip(0.01, 100) if log else table[value], places, "s", color="black")
-    ax.set_yticks(places, [shorten(name, 40) for name in table.iloc[:, 0]])
-    ax.set(ylim=(len(table) - 0.5, -0.5), xlabel=label, title=title)
-    if log:
-        ax.set_xscale("log")
-        plain_log(ax.xaxis)
-    else:
-        ax.xaxis.set_major_locator(MaxNLocator(5))
-    return finished(ax, table)
 
 
 def permutations(validation: Validation, *, ax: Axes | None = None) -> Axes:

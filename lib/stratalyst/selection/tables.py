@@ -34,7 +34,7 @@ def gene_table(tests: GeneTests, genes: pd.Index, classes: np.ndarray, names: np
 def signature_values(signature: pd.DataFrame, X: pd.DataFrame, y: Any) -> pd.DataFrame:
     """A row for each ``gene`` and sample, with the sample's ``label`` and robustly scaled log ``value``.
 
-    Samples come by class, numbered by ``position`` and not named.
+    Samples come by class, numbered by ``position``, and their ids are the index.
     Genes come by any subtype, by direction and then rank, as a heat map shows them.
     """
     ordered = signature.sort_values(list(signature.filter(["subtype", "direction", "rank"]))).drop_duplicates(
@@ -56,5 +56,6 @@ def signature_values(signature: pd.DataFrame, X: pd.DataFrame, y: Any) -> pd.Dat
             "position": np.tile(np.arange(1, len(ids) + 1), len(ordered)),
             "label": np.tile(samples.class_names[samples.classes[by_class]], len(ordered)),
             "value": scaled[by_class].T.ravel(),
-        }
+        },
+        np.tile(ids[by_class], len(ordered)),
     )

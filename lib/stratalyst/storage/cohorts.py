@@ -34,6 +34,22 @@ def read_frame(path: Path) -> pd.DataFrame:
     return pd.DataFrame(arrays["values"], arrays["rows"].tolist(), arrays["columns"].tolist())
 
 
+def _write_categories(path: Path, table: pd.DataFrame) -> None:
+    columns = {name: values.astype("category").cat for name, values in table.items()}
+    arrays = {name: own.codes.to_numpy() for name, own in columns.items()}
+    write_arrays(
+        path, arrays | {f"{name}.levels": own.categories.to_numpy(str) for name, own in columns.items()}
+    )
+
+
+def _read_categories(path: Path) -> pd.DataFrame:
+    arrays = read_arrays(path)
+    names = [name for name in arrays if not name.endswith(".levels")]
+    return pd.DataFrame(
+        {name: pd.Categorical.from_codes(arrays[name], arrays[f"{name}.levels"].tolist()) for name in names}
+    )
+
+
 def write_graph(path: Path, graph: nx.Graph) -> None:
     places = {gene: place for place, gene in enumerate(graph)}
     edges = np.fromiter(map(places.__getitem__, chain.from_iterable(graph.edges())), np.int32).reshape(-1, 2)
@@ -57,6 +73,8 @@ def write_cohort(
     if isinstance(cohort, MutationCohort):
         values, clinical = facts.pop("mutations"), facts.pop("survival")
         write_graph(folder / "network.npz", facts.pop("network"))
+        if (variants := facts.pop("variants")) is not None:
+            _write_categories(folder / "variants.npz", variants)
     else:
         values, clinical = facts.pop("expression"), facts.pop("sample_info")
     facts |= {
@@ -84,6 +102,8 @@ def read_cohort(folder: Path, covariates: Sequence[str] | None = None) -> Any:
     values.attrs, kind, _ = facts.pop("attrs"), facts.pop("kind"), facts.pop("columns")
     if kind == "ExpressionCohort":
         return ExpressionCohort(values, sample_info=clinical.reindex(values.index), **facts)
+    if (folder / "variants.npz").exists():
+        facts["variants"] = _read_categories(folder / "variants.npz")
     return MutationCohort(
         values.rename_axis("patient"), clinical, read_graph(folder / "network.npz"), **facts
     )

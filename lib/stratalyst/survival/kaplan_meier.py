@@ -31,17 +31,18 @@ def kaplan_meier(labels: Any, survival: pd.DataFrame, *, horizon: float | None =
 def survival_summary(labels: Any, survival: pd.DataFrame) -> pd.DataFrame:
     """By cluster: patients, events, median survival (NaN if not reached), and survival at 3 and 5 years.
 
-    Survival is missing at a time beyond the cluster's follow-up, unless its curve has reached zero.
+    ``low`` and ``high`` bound 95% intervals. Survival is missing at a time beyond the cluster's follow-up, unless
+    its curve has reached zero.
     """
     rows = {}
     for name, curve in kaplan_meier(labels, survival).groupby("subtype"):
-        rows[name] = {
-            "patients": curve["at_risk"].iloc[0],
-            "events": curve["events"].sum(),
-            "median_days": curve["time"][curve["survival"] <= 0.5 + 1e-12].min(),
-        }
+        row = {"patients": curve["at_risk"].iloc[0], "events": curve["events"].sum()}
+        for ending, line in {"days": "survival", "low": "lower", "high": "upper"}.items():
+            row[f"median_{ending}"] = curve["time"][curve[line] <= 0.5 + 1e-12].min()
         for years in (3, 5):
-            value = curve["survival"][curve["time"] <= years * YEAR].iloc[-1]
-            known = value == 0 or curve["time"].iloc[-1] >= years * YEAR
-            rows[name][f"survival_{years}y"] = value if known else np.nan
+            then = curve[curve["time"] <= years * YEAR].iloc[-1]
+            is_known = then["survival"] == 0 or curve["time"].iloc[-1] >= years * YEAR
+            for ending, line in {"": "survival", "_low": "lower", "_high": "upper"}.items():
+                row[f"survival_{years}y{ending}"] = then[line] if is_known else np.nan
+        rows[name] = row
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("subtype")

@@ -20,6 +20,7 @@ from stratalyst.storage.figures import write_figure
 from stratalyst.storage.files import digest, safe_name
 from stratalyst.storage.folder import Folder, Record
 from stratalyst.storage.tables import as_csv, flat, names_patients, text_columns, write_csv
+from stratalyst.workflow.cells import rounded
 from stratalyst.workflow.report import write_report
 
 _LINKED = {
@@ -47,7 +48,7 @@ class Text:
         links = ", ".join(
             f'<a href="{quote(path)}">{html.escape(name)}</a>' for name, path in self.links.items()
         )
-        return f'<p class="tex2jax_ignore mathjax_ignore">{words} {links}</p>'
+        return f'<p class="tex2jax_ignore mathjax_ignore" style="white-space: pre-line">{words} {links}</p>'
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -75,7 +76,7 @@ class Results:
         return self._after(name)
 
     def say(self, name: str, *sentences: str, kind: Literal["text", "verdict", "methods"] = "text") -> None:
-        """Show computed text, and keep it for the report, where a ``verdict`` comes first and ``methods`` last."""
+        """Show computed text, and keep it for the report, which has a section for ``methods``."""
         words = " ".join(filter(None, sentences))
         words = self.prefix + words if kind == "verdict" else words
         with self._saving(kind, name, text=words):
@@ -90,7 +91,7 @@ class Results:
         if rows and len(table):
             display(Text(caption + (f" First {rows} of {len(table):,} rows." if len(table) > rows else "")))
             with pd.option_context(*_WHOLE):
-                display(table.head(rows).round(3))
+                display(rounded(table.head(rows)))
 
     def figure(self, name: str, figure: Any, caption: str) -> None:
         """Write any matplotlib figure, or that of any axes, to ``figures/`` as PDF, SVG and PNG, and show it."""
@@ -118,7 +119,7 @@ class Results:
         missing = [r["name"] for r in self.folder.records() if "text" in r and r not in shown]
         basis = {record["name"]: record["id"] for record in kept if record["kind"] == "step"}
         with replace(self, basis=basis)._saving("report", "report", used=self.asked or {}) as scratch:
-            write_report(scratch, self.folder, self.notebook, shown, self.header, self.asked or {})
+            write_report(scratch, self.folder, shown, self.header, self.asked or {})
         self.folder.keep_only([*kept, *(r for r in self.folder.records() if r["kind"] == "report")])
         if missing:
             display(Text(f"Not in the report, as they are outdated or were edited: {', '.join(missing)}."))
