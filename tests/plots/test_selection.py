@@ -51,7 +51,7 @@ def test_the_heat_map_holds_each_gene_in_its_row_despite_long_names(cohort):
 
 
 @pytest.mark.parametrize("n_planted", [0, 10])
-def test_the_signatures_panels_show_every_gene_and_sample_and_name_no_sample(n_planted):
+def test_the_signatures_panels_show_every_gene_and_sample_and_name_no_sample(n_planted, faults):
     cohort = simulate_expression(n_samples=60, n_genes=200, n_planted=n_planted, n_classes=3, effect=3.0)
     data = cohort.expression, cohort.labels + " with a very long name"
     checked = st.validate_signature(st.Signature().fit(*data), *data, n_folds=3, n_rounds=1)
@@ -63,3 +63,7 @@ def test_the_signatures_panels_show_every_gene_and_sample_and_name_no_sample(n_p
     assert sorted(genes.lines[2].get_xdata()) == sorted(checked.genes.difference)
     drawn = np.concatenate([line.get_ydata() for line in samples.lines[:3]])
     assert sorted(drawn) == sorted(checked.held_out.probability)
+
+    cohort.labels = data[1]
+    study = st.stability_study({"stable": st.StableSelector()}, *data, n_subsamples=4, fractions=[0.05])
+    assert faults(st.plots.signature_figure(checked, cohort, study, 0.05)) == []

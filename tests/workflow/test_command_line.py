@@ -16,6 +16,7 @@ import networkx as nx
 import openpyxl
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
 from stratalyst.data.simulate import simulate_mutations
@@ -104,14 +105,24 @@ def test_a_run_writes_its_tables_figures_and_record(finished):
     assert record["finished"] and len(record["stages"]) == 4 and len(record["inputs"]["data"]) == 3
 
 
-def test_the_report_opens_with_the_verdict_and_keeps_names_as_text(study, finished):
+def test_the_report_opens_in_plain_words_and_all_its_links_lead_somewhere(finished):
+    page = BeautifulSoup((finished / "report.html").read_text(), "html.parser")
+    headings = [heading.text for heading in page.select("h2")]
+    assert headings[:4] == ["Who was studied", "What was found", "How far to trust it", "Contents"]
+    assert not any("Further results" in heading for heading in headings)
+    assert page.select("h2")[2].find_next("p").text.startswith("In a second cohort")
+    assert "progression-free interval" in page.select("h2")[1].find_next("p").text
+    assert not [cell.text for cell in page.select("h2, h3, th, figcaption b") if "_" in cell.text]
+    assert {"PFI", "NBS", "WGAN", "SCM"} <= {term.text for term in page.select("dt")}
+    links = [link["href"] for link in page.select("a")]
+    assert {"tables.xlsx", "figures/main_figure.pdf"} <= set(links)
+    assert all(page.select(link) if link[0] == "#" else (finished / link).is_file() for link in links)
+
+
+def test_the_report_keeps_names_as_text(study, finished):
     page = (finished / "report.html").read_text()
-    assert page.index("research use only") < page.index("in survival (PFI)") < page.index("<img")
     assert "80 of 80 patients got a subtype" in page and str(study) not in page
-    assert page.index("Independent cohort: The subtypes") < page.index("in survival (PFI)")
-    assert (
-        "<script" not in page and "&lt;script&gt;SIM" in page and not re.search('(src|href)="(?!data:)', page)
-    )
+    assert "<script" not in page and "&lt;script&gt;SIM" in page and not re.search('src="(?!data:)', page)
     drawing = (finished / "figures/oncoplot.svg").read_text()
     assert "$\\x$SIM" in drawing and "&lt;script&gt;SIM" in drawing
     book = openpyxl.load_workbook(finished / "tables.xlsx")

@@ -148,7 +148,7 @@ def _origin(cohort: Any) -> list[str]:
         f"{n:,} ({why})" for why, n in reasons.items() if not why.endswith(("subtype)", "not scored)"))
     ]
     sentences = [f"Left out beforehand: {listed(excluded)}."] if excluded else []
-    if cohort.credit and not cohort.planted:
+    if cohort.credit:
         sentences.append(f"Data: {cohort.credit.rstrip('.')}.")
     return sentences
 
@@ -215,10 +215,9 @@ def _recurrence(summary: pd.DataFrame) -> str:
 def _against_rival(validation: Validation) -> str:
     if not (rank := rank_against_rival(validation)):
         return ""
+    used = f"the method used ({validation.method})"
     rival = _RIVALS.get(validation.rival, validation.rival)
-    return (
-        f"At predicting survival, {validation.method} is {rank} {rival}, a standard method blind to outcomes."
-    )
+    return f"At predicting survival, {used} is {rank} {rival}, a standard one that never sees outcomes."
 
 
 def _second_cohort(tested: Independent | None) -> str:

@@ -13,7 +13,9 @@ from stratalyst.plots.text import shorten, width_of
 Key = dict[str, list[tuple[Any, str]]]
 """Under each title, colours with their meanings. None is white."""
 
-_GAP = 7
+_GAP = 6
+_BOLD = 1.12
+"""How much wider bold text is."""
 
 
 def beside(ax: Axes, text: str, row: float, distance: float, **look: Any) -> None:
@@ -36,7 +38,7 @@ def columns(ax: Axes, cells: Mapping[str, Iterable[str]], heading_row: float = -
     edge = 0.0
     for heading, values in cells.items():
         texts = list(values)
-        edge += _GAP + SMALL * max(map(width_of, [heading, *texts]))
+        edge += _GAP + SMALL * max(_BOLD * width_of(heading), *map(width_of, texts))
         beside(ax, heading, heading_row, edge, ha="right", weight="bold")
         for row, text in enumerate(texts):
             beside(ax, text, row, edge, ha="right")
@@ -54,7 +56,7 @@ def draw_key(ax: Axes, key: Key, down: float = 4, left: float = 0) -> None:
     room = 0.8 * ax.figure.bbox.width * 72 / ax.figure.dpi / scaled(1)
     lines = []
     for title, entries in key.items():
-        line, used = [_words(title, weight="bold")] * bool(title), 1.15 * SMALL * width_of(title)
+        line, used = [_words(title, weight="bold")] * bool(title), _BOLD * SMALL * width_of(title)
         for colour, label in entries:
             needed = SMALL * (width_of(label) + 1.3) + _GAP
             if line and used + needed > room:

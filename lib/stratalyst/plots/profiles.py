@@ -24,7 +24,7 @@ _CALLS = {
     "Nonsense": "#111111",
 }
 """From no mutation to the most severe. A gene that is hit twice shows the later."""
-_N_COMMONEST = 3
+_N_COMMONEST, _FEWEST_GENES = 3, 12
 _BURDEN_ROWS = 3.0
 
 
@@ -38,14 +38,17 @@ def oncoplot(
     names: pd.Series | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """The ``gene`` column of ``markers`` and the three commonest genes, by patients, the commonest gene first.
+    """The ``gene`` column of ``markers`` by patients, in order of frequency.
 
+    The three commonest genes are added, or as many as make twelve rows.
     Above stand each patient's burden, subtype and ``clinical`` columns, and at the right the share of patients with
     a mutation. A cohort's ``variants`` colour the mutations by kind. ``names`` are the subtypes'.
     """
     subtypes = placed(subtypes, mutations.index).sort_index().rename("subtype")
     carriers = mutations.loc[subtypes.index].sum().sort_index().sort_values(ascending=False, kind="stable")
-    genes = carriers.index[carriers.index.isin([*markers["gene"], *carriers.index[:_N_COMMONEST]])]
+    is_chosen = carriers.index.isin([*markers["gene"], *carriers.index[:_N_COMMONEST]])
+    is_filler = np.cumsum(~is_chosen) <= _FEWEST_GENES - is_chosen.sum()
+    genes = carriers.index[is_chosen | is_filler]
     calls = mutations.loc[subtypes.index, genes]
     order = np.lexsort([*-calls.to_numpy(int).T[::-1], pd.factorize(subtypes, sort=True)[0]])
     subtypes, calls = subtypes.iloc[order], calls.iloc[order]

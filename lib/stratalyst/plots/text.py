@@ -30,6 +30,8 @@ def keep_as_written(text: Text) -> None:
     if not words.isascii():
         families = [*text.get_fontfamily(), *filter(None, map(_family_with, words))]
         text.set(text=_drawable(words), fontfamily=list(dict.fromkeys(families)))
+    if any(letter.isalpha() and not letter.isascii() for letter in words):
+        text.set(style="normal", weight="normal")  # Many scripts have no italic or bold face.
 
 
 def _drawable(text: str) -> str:

@@ -1,7 +1,6 @@
 """A table's numbers and headings, as a reader should see them."""
 
 import re
-from typing import Any
 
 import pandas as pd
 
@@ -16,44 +15,49 @@ _SMALLEST = 1e-300
 
 def rounded(table: pd.DataFrame) -> pd.DataFrame:
     """For a notebook: three decimals, except that no p-value becomes 0."""
-    chances = {name: table[name].map(_chance) for name in _CHANCES if name in table}
+    chances = {name: table[name].map(_chance) for name in table.select_dtypes("number") if name in _CHANCES}
     return table.round(3).assign(**chances)
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
     """For a report: every cell as text, each interval beside its estimate, and headings in words."""
-    columns: dict[str, pd.Series] = {}
-    for name, values in table.items():
-        prefix = name.removesuffix("low")
-        if name.endswith("low") and f"{prefix}high" in table and re.fullmatch(r"(\w+_)?", prefix):
-            interval = values.map(_cell) + " to " + table[f"{prefix}high"].map(_cell)
-            columns[f"{prefix}95% interval"] = interval.mask(values.isna(), "")
-        elif not (name.endswith("high") and f"{name.removesuffix('high')}95% interval" in columns):
-            columns[name] = _as_text(name, values)
-    return pd.DataFrame(columns).rename(columns=column_heading)
+    columns = {name: _as_text(name, values) for name, values in table.items()}
+    headings = {name: column_heading(name) for name in columns}
+    for low in table.filter(regex=r"^(\w+_)?low$"):
+        prefix = low.removesuffix("low")
+        if f"{prefix}high" in columns:
+            ends = zip(columns[low], columns.pop(f"{prefix}high"), strict=True)
+            columns[low] = [f"{start} to {end}" if start else "" for start, end in ends]
+            headings[low] = column_heading(f"{prefix}95% interval")
+    return pd.DataFrame(columns).rename(columns=headings)
 
 
-def _as_text(name: str, values: pd.Series) -> pd.Series:
+def _as_text(name: str, values: pd.Series) -> list[str]:
+    if pd.api.types.is_bool_dtype(values):
+        return ["yes" if value else "no" for value in values]
+    if not pd.api.types.is_numeric_dtype(values):
+        texts = values.astype(str).mask(values.isna(), "")
+        return [NAMES.get(text, text) if name == "method" else text for text in texts]
     if name in _CHANCES:
-        return values.map(_chance)
-    if _SHARES.fullmatch(name) and pd.api.types.is_numeric_dtype(values):
-        return values.map("{:.0%}".format, na_action="ignore").fillna("")
-    return (values.replace(NAMES) if name == "method" else values).map(_cell)
+        return list(map(_chance, values))
+    if _SHARES.fullmatch(name):
+        return ["" if pd.isna(share) else f"{share:.0%}" for share in values]
+    largest = values.abs().max()
+    decimals = 0 if (values.dropna() % 1 == 0).all() else 3 if largest <= 1 else 2 if largest < 100 else 1
+    return [_number(value, decimals) for value in values]
 
 
-def _chance(p: Any) -> str:
-    if not isinstance(p, float | int) or not 0 <= p < 0.001:
-        return f"{p:.2g}" if isinstance(p, float) and not pd.isna(p) else _cell(p)
-    digits, power = f"{max(p, _SMALLEST):.1e}".split("e")
-    return f"{'< ' * (p < _SMALLEST)}{digits} × 10{str(int(power)).translate(_SUPERSCRIPTS)}"
-
-
-def _cell(value: Any) -> str:
+def _number(value: float, decimals: int) -> str:
     if pd.isna(value):
         return ""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if not isinstance(value, float | int):
-        return str(value)
-    text = f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 1000 else f"{value:z.3g}"
-    return text.replace("-", "−")
+    if 0 < value < 0.5 * 0.1**decimals:  # It may be a p-value in a table of the user's own.
+        return f"< {0.1**decimals:.{decimals}f}"
+    return f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def _chance(p: float) -> str:
+    if pd.isna(p) or p >= 0.001:
+        return "" if pd.isna(p) else f"{p:.2g}"
+    digits, power = f"{max(p, _SMALLEST):.1e}".split("e")
+    bound = "< " if p < _SMALLEST else ""
+    return f"{bound}{digits} × 10{str(int(power)).translate(_SUPERSCRIPTS)}"

@@ -6,11 +6,10 @@ opening:
   How far to trust it: {trust: "", reference_study: "", main_figure: The main findings}
 
 results:
-  The patients:
+  The cohort:
     covariates: ""
     cohort: The cohort's mutations
     classes: The classes
-    study: ""
   What marks each subtype:
     lowered: ""
     oncoplot: Mutations by subtype
@@ -41,6 +40,7 @@ results:
     cox: Adjusted hazard ratios
     added_concordance: With and without the subtype
   Would another study find the same genes?:
+    study: ""
     signature_size: Lists of each size
     method_comparison: The selectors compared
     methods: The selectors compared
@@ -94,6 +94,7 @@ terms:
   EFS: Event-free survival.
   ER: Oestrogen receptor.
   fold: One of the parts into which the patients are divided, so that each part can be held out in turn.
+  GAN: Generative adversarial network, which draws synthetic patients.
   guided clustering: The default method. It groups tumours by their genes, and lets survival steer it only as far as the evidence goes.
   hazard ratio: How many times as fast events occur in a group as in its reference group.
   held-out: Judged on patients who had no part in building the model, as new patients would be.
@@ -107,6 +108,7 @@ terms:
   MC3: Multi-Center Mutation Calling in Multiple Cancers, a set of mutation calls for TCGA.
   MSK-MET: Memorial Sloan Kettering's study of metastatic events and tropisms.
   NBS: Network-based stratification (Hofree et al. 2013), which groups tumours whose mutations lie close together in a gene network. It never sees outcomes.
+  NCBI: National Center for Biotechnology Information, which keeps the table of gene names.
   OS: Overall survival.
   permutation: A repeat of the analysis with the outcomes shuffled among the patients. It shows what chance alone gives.
   PFI: Progression-free interval.

@@ -43,10 +43,11 @@ def write_report(target: Path, folder: Folder, records: list[Record], header: Re
         item["image"] = base64.b64encode((folder.path / f"figures/{item['name']}.png").read_bytes()).decode()
     for item in tables:
         table = sheets[item["name"]].drop(columns=_ONLY_IN_FILES.get(item["name"], []), errors="ignore")
-        item |= {"length": len(table), "shown": readable(table.head(item["rows"] * 3))}
+        item |= {"length": len(table), "shown": readable(table.head(item["rows"]))}
     outline = yaml.safe_load(_resource("outline.yaml"))
     parts = _arranged([item for item in items if item["kind"] in _KINDS], outline)
-    methods = [item["text"] for item in items if item["kind"] == "methods"]
+    generator_last = sorted(items, key=lambda item: item["name"] == "generator")
+    methods = [item["text"] for item in generator_last if item["kind"] == "methods"]
 
     used = {key: value for step in folder.steps().values() for key, value in step.get("used", {}).items()}
     settings = _for_others(used | asked)
