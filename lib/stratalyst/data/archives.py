@@ -14,7 +14,7 @@ from stratalyst.data.limits import check_limit
 from stratalyst.data.spec import Options, absolute_paths
 from stratalyst.errors import InputError
 
-_UNUSED = re.compile(r"(.*/)?(\.[^/]*|data_(cna|methylation|rppa|linear|log2|mrna|rna_seq)[^/]*\.txt)", re.I)
+_SKIPPED = re.compile(r"(.*/)?(\.[^/]*|data_(cna|methylation|rppa|linear|log2|mrna|rna_seq)[^/]*\.txt)", re.I)
 """Hidden files, and the large tables of a cBioPortal study that nothing here reads."""
 
 
@@ -27,14 +27,14 @@ def unpacked[Given: Options](options: Given) -> Iterator[Given]:
         yield options
         return
     with TemporaryDirectory(prefix="stratalyst-") as scratch:
-        homes = {path: Path(scratch, key, path.name) for key, path in archives.items()}
-        contents = {path: _unpack(path, home) for path, home in homes.items()}
+        targets = {path: Path(scratch, key, path.name) for key, path in archives.items()}
+        contents = {path: _unpack(path, target) for path, target in targets.items()}
         try:
             yield options.model_copy(update={key: contents[path] for key, path in archives.items()})
         except InputError as error:  # The scratch folder is about to go, so the message names the archive.
             message = str(error)
-            for path, home in homes.items():
-                message = message.replace(str(home), str(path))
+            for path, target in targets.items():
+                message = message.replace(str(target), str(path))
             raise InputError(message) from None
 
 
@@ -53,7 +53,8 @@ def _members(path: Path, folder: Path) -> Iterator[tuple[str, int, Callable[[], 
     with tarfile.open(path) as tar:
         for member in tar:
             extract = partial(tar.extract, member, folder, set_attrs=False, filter="data")
-            yield member.name if member.isfile() else ".", member.size, extract
+            name = member.name if member.isfile() else "."  # "." is skipped, as a hidden file is.
+            yield name, member.size, extract
 
 
 def _unpack(path: Path, folder: Path) -> Path:
@@ -64,7 +65,7 @@ def _unpack(path: Path, folder: Path) -> Path:
             total += size
             check_limit("bytes in an archive", total, path, "Unpack it, and give the folder.")
             check_limit("files in an archive", count, path)
-            if not _UNUSED.fullmatch(name):
+            if not _SKIPPED.fullmatch(name):
                 extract()
     except (OSError, EOFError, RuntimeError, zlib.error, tarfile.TarError, zipfile.BadZipFile) as error:
         raise InputError(f"The archive {path} cannot be unpacked: {error}") from error

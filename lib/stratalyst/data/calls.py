@@ -16,7 +16,7 @@ from stratalyst.data.orientation import are_genes
 from stratalyst.data.panels import PANEL_COLUMNS
 from stratalyst.data.spec import Options
 from stratalyst.data.tables import Table
-from stratalyst.data.variants import NO_CLASS, is_known, rows_where, says_origin, terms_of
+from stratalyst.data.variants import NO_CLASS, is_known, is_not_somatic, rows_where, terms_of
 from stratalyst.errors import InputError
 
 _GENE_MODELS = ("refgene", "refgenewithver", "knowngene", "ensgene", "")
@@ -50,7 +50,10 @@ _COLUMNS = {
     "kind": "sampletype",
     "panel": PANEL_COLUMNS,
 }
-_VAGUE = {"class": "variantclass type mutationdescription", "status": "status ms origin result value freq"}
+_AMBIGUOUS = {
+    "class": "variantclass type mutationdescription",
+    "status": "status ms origin result value freq",
+}
 """Headings that have a role only where their cells show it."""
 _ROLES = ("sample", *_COLUMNS)
 _HEADING = re.compile(r"\D*(patient|sample|tumou?r|subject|gene|symbol|mutat)\D*|id|name|hgnc|[vx]\d", re.I)
@@ -81,17 +84,13 @@ def read_calls(table: Table, options: Options, known: Collection[str]) -> pd.Dat
     columns = table.coded([*places.values()], with_header=headless)
     calls = pd.DataFrame(dict(zip(places, columns, strict=True)))
     if "region" in calls:  # ANNOVAR gives a class only inside exons, so a splice site has just its region.
-        classes = calls["class"].astype(object)
-        calls["class"] = classes.mask(rows_where(calls["class"], is_missing), calls.pop("region")).astype(
-            "category"
-        )
+        has_no_class = rows_where(calls["class"], is_missing)
+        classes = calls["class"].astype(object).mask(has_no_class, calls.pop("region"))
+        calls["class"] = classes.astype("category")
     if "sample" in calls and not headless:  # Files joined end to end repeat their header.
         calls = calls[~calls["sample"].isin([table.header[places["sample"]], "Total", "TOTAL"])]
-    if (
-        "status" in calls
-        and key(table.header[places["status"]]) in _VAGUE["status"].split()
-        and _is_of_patient(calls)
-    ):
+    status_heading = key(table.header[places["status"]]) if "status" in places else ""
+    if status_heading in _AMBIGUOUS["status"].split() and _is_patient_status(calls):
         del calls["status"], places["status"]
     calls = with_every_role(calls)
     used = [
@@ -112,37 +111,35 @@ def _columns(table: Table, options: Options) -> tuple[str, dict[str, str]]:
     if options.class_column:
         found.pop("region", None)
     if options.sample_column or "sample" not in own:
-        of_variants = table.find("chr chrom chromosome") or any(
-            re.match(r"rs\d|COS[MV]", cell)
-            for name in table.header
-            if key(name) == "id"
-            for cell in table.top_of(name)
-        )
-        kinds = _SAMPLES if of_variants else (*_SAMPLES, "id")
+        kinds = _SAMPLES if _id_names_variants(table) else (*_SAMPLES, "id")
         found["sample"] = id_column(table, kinds, options.sample_column, "sample_column")
     if found["gene"] and found["sample"]:
-        found["status"] = found["status"] or table.find(_VAGUE["status"])
-        vague = table.find(_VAGUE["class"])
-        if (
-            vague
-            and not found["class"]
-            and any(is_known(terms_of(cell)[0]) for cell in table.top_of(vague) if cell[2:])
-        ):
-            found["class"] = vague
+        found["status"] = found["status"] or table.find(_AMBIGUOUS["status"])
+        column = table.find(_AMBIGUOUS["class"])
+        cells = table.top_of(column) if column and not found["class"] else []
+        if any(is_known(terms_of(cell)[0]) for cell in cells if len(cell) > 2):
+            found["class"] = column
     return kind, {role: found[role] or "" for role in (*_ROLES, "region") if found.get(role) is not None}
 
 
-def _is_of_patient(calls: pd.DataFrame) -> bool:
+def _id_names_variants(table: Table) -> bool:
+    """Whether a column "ID" would name variants: beside a chromosome, or with dbSNP's or COSMIC's ids."""
+    ids = [cell for name in table.header if key(name) == "id" for cell in table.top_of(name)]
+    return bool(table.find("chr chrom chromosome")) or any(re.match(r"rs\d|COS[MV]", cell) for cell in ids)
+
+
+def _is_patient_status(calls: pd.DataFrame) -> bool:
     """Whether a status describes the patient, as that of survival does, and not each call."""
     varies = calls.groupby("sample", observed=True)["status"].nunique().max() > 1
-    return not varies and not any(map(says_origin, calls["status"].cat.categories))
+    return not varies and not any(map(is_not_somatic, calls["status"].cat.categories))
 
 
 def _pair_of_columns(
     table: Table, places: dict[str, int], known: Collection[str]
 ) -> tuple[dict[str, int], bool]:
     """Which of two columns holds the samples and which the genes, and whether they have no header."""
-    pair = range(table.may_number_rows() and len(table.header) == 3, len(table.header))
+    has_row_numbers = table.may_number_rows() and len(table.header) == 3
+    pair = range(1 if has_row_numbers else 0, len(table.header))
     if len(pair) != 2 or places.keys() - {"sample", "gene", "patient", "case", "entrez"}:
         role = "sample" if "gene" in places else "gene"
         raise InputError(
@@ -150,9 +147,9 @@ def _pair_of_columns(
             f"known to hold the {role}s. Name it with `{role}_column`."
         )
     headings = [i for i in pair if _HEADING.fullmatch(table.header[i])]
-    # Above PatientB, a PatientA is an id.
+    # "PatientA" looks like a heading, but it is an id if a cell below it, such as "PatientB", does too.
     is_headed = any(not any(_HEADING.fullmatch(row[i]) for row in table.head) for i in headings)
-    headless = not (places or pair[0] or is_headed or table.header == ["0", "1"])
+    headless = not (places or has_row_numbers or is_headed or table.header == ["0", "1"])
     first, second = ({row[i] for row in [table.header, *table.head]} for i in pair)
     if places:
         swapped = places.get("gene") == pair[0] or places.get("sample") == pair[1]
@@ -164,10 +161,10 @@ def _pair_of_columns(
 def with_every_role(calls: pd.DataFrame) -> pd.DataFrame:
     """Calls with the columns they lack filled in. With no class column, every call counts."""
     absent = {role: NO_CLASS if role == "class" else "" for role in _ROLES if role not in calls}
-    return calls.assign(**{role: _constant(value, len(calls)) for role, value in absent.items()})
+    return calls.assign(**{role: _filled_with(value, len(calls)) for role, value in absent.items()})
 
 
-def _constant(value: str, n_rows: int) -> pd.Categorical:
+def _filled_with(value: str, n_rows: int) -> pd.Categorical:
     return pd.Categorical.from_codes(np.zeros(n_rows, np.int8), pd.Index([value], dtype=object))
 
 
@@ -180,7 +177,7 @@ def joined(parts: dict[Path, pd.DataFrame], source: str, account: Account) -> pd
     is_folder, parts = len(parts) > 1, {file: calls for file, calls in parts.items() if len(calls)}
     unnamed = [file for file, calls in parts.items() if _has_no_name(calls)] if is_folder else []
     for file, name in zip(unnamed, names_of_files(unnamed), strict=True):
-        parts[file]["sample"] = _constant(name, len(parts[file]))
+        parts[file]["sample"] = _filled_with(name, len(parts[file]))
     account.note_patients("Tumours named after their files", [file.name for file in unnamed])
     if not is_folder and not next(iter(parts.values())).attrs["has_samples"]:
         raise InputError(

@@ -22,7 +22,9 @@ _NUMBER = {
     for mark, group in (".,", ",.")
 }
 _GDC_TABLE = r"(demographic|diagnoses|follow_ups|samples)"
-_NOT_OF_KEY = re.compile(rf"^(cases\.|{_GDC_TABLE}\.(?!submitter_id))|(?<!submitter_id)\.{_GDC_TABLE}$|[\W_]")
+_DROPPED_FROM_KEY = re.compile(
+    rf"^(cases\.|{_GDC_TABLE}\.(?!submitter_id))|(?<!submitter_id)\.{_GDC_TABLE}$|[\W_]"
+)
 """Each of GDC's tables has a `submitter_id` of its own, and only that of `cases` is the patient."""
 MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 TRUTH = dict.fromkeys(["yes", "y", "true", "on"], True) | dict.fromkeys(["no", "n", "false", "off"], False)
@@ -38,7 +40,7 @@ def clean(cell: str) -> str:
 @lru_cache(maxsize=4096)
 def key(name: str) -> str:
     """A column name without case, punctuation, or the table that GDC and Xena add to it."""
-    return _NOT_OF_KEY.sub("", name.casefold())
+    return _DROPPED_FROM_KEY.sub("", name.casefold())
 
 
 def is_missing(cell: str) -> bool:
@@ -59,10 +61,11 @@ def decimal_mark(cells: Iterable[str], semicolons: bool, where: str) -> str | No
     if not marked:
         return None
     mark = "," if "," in marked[0] else "."
-    # Beside 810 and 381, a 2.288 is more likely two thousand.
+    # Among whole numbers such as 810 and 381, "2.288" more likely means 2288.
     largest = max(abs(to_number(cell, mark)) for cell in marked)
-    are_apart = any(cell.isdecimal() and 10 * largest < int(cell) < 1000 for cell in numbers)
-    if (mark == "." and not semicolons and not are_apart) or (semicolons and len(marked) == len(numbers)):
+    may_be_thousands = any(cell.isdecimal() and 10 * largest < int(cell) < 1000 for cell in numbers)
+    is_clear = len(marked) == len(numbers) if semicolons else (mark == "." and not may_be_thousands)
+    if is_clear:
         return mark
     raise InputError(
         f"{where}: the '{mark}' in {marked[0]!r} could mark decimals or thousands. "
@@ -81,7 +84,7 @@ def to_number(cell: str, mark: str | None) -> float:
 
 
 def too_many(n_bad: int, n_cells: int, share: float = 0.1) -> bool:
-    """Whether bad cells are more than slips, and show that a column has been misunderstood."""
+    """Whether so many cells are bad that the column was probably misread, and they are not just typing errors."""
     return n_bad > max(1, share * n_cells) or (n_bad > 0 and 2 * n_bad >= n_cells)
 
 
@@ -102,7 +105,9 @@ def means(cell: Value, wanted: Value) -> bool:
 def spellings(names: Iterable[str]) -> dict[str, str]:
     """For names that differ only in case, one spelling: the commonest, and upper case on a tie."""
     counts = Counter(names)
-    best = {name.casefold(): name for name in sorted(sorted(counts, reverse=True), key=counts.__getitem__)}
+    best: dict[str, str] = {}
+    for name in sorted(counts, key=lambda name: (-counts[name], name)):
+        best.setdefault(name.casefold(), name)
     return {name: best[name.casefold()] for name in counts}
 
 

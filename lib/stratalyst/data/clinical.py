@@ -35,20 +35,20 @@ class Clinical:
         return set(map(loose, [*self.table.index, *self.owners]))
 
     def owners_of(self, samples: Collection[str], cases: Mapping[str, str]) -> dict[str, str]:
-        """The patients of these samples, if the table's other ids match more of them than its patient ids."""
+        """The patient of each folded sample id that the table links to one, by a sample id or a case id."""
         patients = {folded(name): name for name in self.table.index}
         direct = {folded(s): patients[name] for s in samples if (name := folded(patient_of(s))) in patients}
-        through = {}
+        linked = {}
         for sample in samples:
             case = folded(cases.get(sample, ""))
             if owner := self.owners.get(folded(sample)) or self.owners.get(case) or patients.get(case):
-                through[folded(sample)] = owner
-        if clashes := [name for name in direct.keys() & through if direct[name] != through[name]]:
+                linked[folded(sample)] = owner
+        if clashes := [name for name in direct.keys() & linked if direct[name] != linked[name]]:
             raise InputError(
                 f"{self.source}: {min(clashes)!r} is both a patient and another patient's sample or other id. Set "
                 "`patient_column` to the column with the ids that the mutations use."
             )
-        return through
+        return linked
 
 
 def one_row_each(frame: pd.DataFrame, unique: Sequence[str], source: str) -> pd.DataFrame:
@@ -74,7 +74,8 @@ def typed(frame: pd.DataFrame, decimal: str | None = None, semicolons: bool = Fa
     """Columns of text with those that hold only numbers converted. Zero-padded codes stay text."""
     columns = {}
     for name, column in frame.items():
-        columns[name], cells = column.where(column.notna(), np.nan), column.dropna().unique()
+        columns[name] = column.where(column.notna(), np.nan)
+        cells = column.dropna().unique()
         if column.dtype == object and not any(re.match(r"0\d", cell) for cell in cells):
             with suppress(ValueError):
                 mark = decimal or decimal_mark(cells[:200], semicolons, "")
@@ -88,9 +89,8 @@ def with_age_and_stage(table: pd.DataFrame) -> pd.DataFrame:
     ages = [age for age in ages if not too_many(table[age.name].count() - age.count(), len(age))]
     if ages and "age" not in table:
         table = table.assign(age=ages[0] / 365.25 if ages[0].median() > 150 else ages[0])  # GDC counts days.
-    staged = sorted(
-        (name for name in table if _STAGE.fullmatch(key(name))), key=lambda n: "clinical" in key(n)
-    )
+    staged = [name for name in table if _STAGE.fullmatch(key(name))]
+    staged.sort(key=lambda name: "clinical" in key(name))  # A clinical stage only fills gaps in the others.
     if staged and "stage" not in table:
         stages = [main_stage(table[name]) for name in staged]
         stage = pd.concat(stages).dropna().groupby(level=0).first()

@@ -21,9 +21,9 @@ class Account:
     left_out: list[tuple[str, str]] = field(default_factory=list)
     """Each patient or sample that is not clustered or not scored, with the reason."""
     naming: list[str] = field(default_factory=list)
-    """The counts whose detail names patients or samples."""
+    """The counts whose detail names patients or samples, and so is kept out of reports."""
     faults: list[str] = field(default_factory=list)
-    """The counts of losses that nobody asked for. A reader that gives no account warns of them."""
+    """The counts of data lost through a fault in the files. The single readers turn these into warnings."""
 
     def count(self, what: str, n: int, detail: str = "", *, is_fault: bool = False) -> None:
         self.counts.append((what, int(n), detail))
@@ -41,6 +41,7 @@ class Account:
         self.naming.append(what)
 
     def note_fault(self, what: str, ids: Collection[str]) -> None:
+        """As `note_patients`, for a loss that deserves a warning."""
         self.note_patients(what, ids)
         self.faults.append(what)
 

@@ -53,7 +53,7 @@ def one_sample(table: Table) -> pd.DataFrame | None:
 
 
 def read_counts(path: Path, account: Account) -> Matrix:
-    """The samples of a folder, or the one of a file, each named after its file."""
+    """Read one sample from each file in a folder, or from a single file, and name it after the file."""
     files, first = layout.files_in(path), None
     counts: dict[Path, np.ndarray] = {}
     for file in files:

@@ -21,6 +21,7 @@ from stratalyst.data.tables import Table
 from stratalyst.errors import InputError
 
 SYMBOL_COLUMNS = "genesymbol hugosymbol symbol genename gene"
+MATRIX_HEADINGS = "name|description|geneid|chr"
 GEO_DESCRIPTIONS = {"!Sample_title": "title", "!Sample_source_name_ch1": "source_name"}
 
 
@@ -44,11 +45,7 @@ def read_samples_by_genes(
     path: Path | InMemory, options: Options, known: Collection[str], account: Account
 ) -> Matrix:
     is_folder = isinstance(path, Path) and path.is_dir()
-    table = (
-        None
-        if is_folder
-        else open_table(path, "name|description|geneid|chr", options.sheets.get("expression"))
-    )
+    table = None if is_folder else open_table(path, MATRIX_HEADINGS, options.sheets.get("expression"))
     if table and (isinstance(path, InMemory) or counts.one_sample(table) is None):
         matrix = _from_table(table, options, known, account)
     else:
@@ -79,9 +76,8 @@ def _from_table(table: Table, options: Options, known: Collection[str], account:
     if from_geo:
         matrix.sample_info, matrix.holds = _characteristics(table).reindex(samples), "intensities"
     elif counts.is_feature_counts(table):  # Its columns are the paths of the aligned reads.
-        matrix.values.index = matrix.sample_info.index = pd.Index(
-            names_of_files([Path(name) for name in samples])
-        )
+        names = names_of_files([Path(name) for name in samples])
+        matrix.values.index = matrix.sample_info.index = pd.Index(names)
         matrix.holds = "counts"
     elif counts.has_tallies(matrix.sample_info.columns):
         matrix.holds = "counts"
@@ -112,13 +108,15 @@ def _characteristics(table: Table) -> pd.DataFrame:
     found: defaultdict[str, dict[str, str]] = defaultdict(dict)
     lines = [row for row in table.preamble if row[0].startswith("!Sample_characteristics")]
     for number, row in enumerate(lines, 1):
+        channel = "_ch2" if row[0].endswith("ch2") else ""
         for sample, cell in zip(table.header[1:], row[1:], strict=False):
             name, colon, value = cell.partition(":")
-            name = name.strip() + "_ch2" * row[0].endswith("ch2") if colon else f"characteristic_{number}"
+            if colon:
+                name, value = name.strip() + channel, value.strip()
+            else:
+                name, value = f"characteristic_{number}", cell
             if cell:
-                found[f"{name}_{number}" if sample in found[name] else name][sample] = (
-                    value.strip() if colon else cell
-                )
+                found[f"{name}_{number}" if sample in found[name] else name][sample] = value
     for row in table.preamble:
         if row[0] in GEO_DESCRIPTIONS:
             found.setdefault(GEO_DESCRIPTIONS[row[0]], dict(zip(table.header[1:], row[1:], strict=False)))

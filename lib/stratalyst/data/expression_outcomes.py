@@ -20,7 +20,7 @@ from stratalyst.data.tables import column_named
 def read_with_outcomes(
     path: Path | InMemory, survival: Path | InMemory, spec: DataSpec
 ) -> tuple[ExpressionCohort, str]:
-    """The cohort, with the clinical table in its ``sample_info``, and what its `Matrix` holds."""
+    """The cohort, with the clinical table in its ``sample_info``, and the kind of values (`Matrix.holds`)."""
     account = Account()
     clinical = read_clinical(survival, spec, account)
     if spec.labels:
@@ -38,11 +38,11 @@ def read_with_outcomes(
     check_overlap(
         patients.values(), clinical.table.index, "The expression and the clinical table", "patient_column"
     )
-    theirs = paired(patients.values(), clinical.table.index)
+    clinical_ids = paired(patients.values(), clinical.table.index)
     account.note_patients(
-        "Patients of the clinical table with no expression", clinical.table.index.drop(theirs.values())
+        "Patients of the clinical table with no expression", clinical.table.index.drop(clinical_ids.values())
     )
-    info = clinical.table.reindex(list(map(theirs.get, patients.values()))).set_axis(list(patients))
+    info = clinical.table.reindex(list(map(clinical_ids.get, patients.values()))).set_axis(list(patients))
     info = info.join(cohort.sample_info.drop(columns=info.columns, errors="ignore"))
 
     donors = patients_of_samples(info.astype(str).where(info.notna()), None, spec)
@@ -54,7 +54,6 @@ def read_with_outcomes(
         labels = info[column_named(list(info), spec.label_column, "label_column", clinical.source)]
     if names_a_batch(labels.name) and not spec.label_column:  # A sample sheet need have no classes.
         labels = labels.map(lambda _: None)
-    rows = samples[samples.isin(info.index)]
-    return replace(
-        cohort, labels=labels[rows], known_classes=labels[rows].dropna(), groups=None, sample_info=info
-    ), holds
+    labels = labels[samples[samples.isin(info.index)]]
+    cohort = replace(cohort, labels=labels, known_classes=labels.dropna(), groups=None, sample_info=info)
+    return cohort, holds

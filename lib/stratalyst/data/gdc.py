@@ -14,25 +14,24 @@ _VISIT = "follow_ups.days_to_follow_up"
 
 
 def as_plain_table(frame: pd.DataFrame, table: Table, account: Account) -> pd.DataFrame:
-    """The table without what is particular to these formats. Any other is given back as it is."""
-    first_column = " ".join(
-        [*(row[0] for row in table.preamble), table.header[0], *frame.iloc[:, 0].dropna()]
-    )
+    """Drop a biotab's extra headers, blank out other diagnoses, and add each case's last follow-up visit."""
+    above = [row[0] for row in table.preamble]
+    first_column = " ".join([*above, table.header[0], *frame.iloc[:, 0].dropna()])
     if "bcr_patient_barcode" in first_column and "vital_status" in first_column:
         raise InputError(f"{table.name} has patients in its columns, as Firehose writes them. Transpose it.")
     is_code = frame.iloc[:2, 0].str.startswith("CDE_ID:", na=False).to_numpy(bool)
     if is_code.any():  # A biotab has a second row of names, and then one of codes.
         frame = frame[is_code.argmax() + 1 :]
-    if primary := table.find(
-        "diagnosisisprimarydisease"
-    ):  # A patient's other cancers have rows of their own.
+    primary = table.find("diagnosisisprimarydisease")
+    if primary:  # A patient's other cancers have rows of their own.
         of_diagnosis = [
             name for name in frame if name.startswith(("diagnoses.", "treatments.")) or "stage" in name
         ]
         of_diagnosis = [name for name in of_diagnosis if key(name) != "daystolastfollowup"]
         frame = frame.copy()
         frame.loc[frame[primary].str.lower() == "false", of_diagnosis] = None
-    case, visits = table.find("caseid"), table.path != Path() and layout.follow_up_file(table.path)
+    case = table.find("caseid")
+    visits = None if table.path == Path() else layout.follow_up_file(table.path)  # A frame has no path.
     if case and visits and visits != table.path and visits.stat().st_size:
         frame = frame.assign(**{_VISIT: frame[case].map(_last_visits(visits, account)).astype(object)})
     return frame

@@ -43,11 +43,8 @@ def load_gene_sets(cohort: MutationCohort | ExpressionCohort) -> dict[str, list[
     if isinstance(cohort, MutationCohort):
         usual, entrez, genes = "oncogenic", cohort.entrez, list(cohort.mutations.columns)
     else:
-        usual, entrez, genes = (
-            "hallmark",
-            {},
-            list(cohort.expression if cohort.symbols is None else cohort.symbols),
-        )
+        usual, entrez = "hallmark", {}
+        genes = list(cohort.expression if cohort.symbols is None else cohort.symbols)
     sets = read_gene_sets(source or usual)
     matcher = GeneMatcher(False if cohort.planted else cohort.options.get("gene_aliases"), entrez, Account())
     names = matcher.match(sorted(set().union(*sets.values())), genes)

@@ -44,12 +44,10 @@ class GeneTable:
     def gene(self, name: str, stated: str | None = None) -> str | None:
         """A name's Entrez id: by official symbol, else as its file states, else by a sole synonym."""
         name = re.sub(r"^(\d+)\.0$", r"\1", unversioned(name))
+        if name.isdigit():
+            return name
         listed = self.synonyms.get(name, [])
-        return (
-            name
-            if name.isdigit()
-            else self.official.get(name) or stated or (listed[0] if len(listed) == 1 else None)
-        )
+        return self.official.get(name) or stated or (listed[0] if len(listed) == 1 else None)
 
 
 @cache
@@ -96,11 +94,8 @@ class GeneMatcher:
         spelt |= {name: name for name in targets}
         found = {}
         for name in names:
-            if (
-                target := spelt.get(name)
-                or spelt.get(unversioned(name))
-                or spelt.get(self._entrez.get(name, ""))
-            ):
+            entrez = self._entrez.get(name, "")
+            if target := spelt.get(name) or spelt.get(unversioned(name)) or spelt.get(entrez):
                 found[name] = target
         unmatched = [name for name in names if name not in found]
         if not unmatched:
@@ -120,14 +115,13 @@ class GeneMatcher:
                 aliased[name] = by_id[gene]
             elif gene is None and by_id.keys() & (genes := table.synonyms.get(name.upper(), [])):
                 ambiguous.append(f"{name} ({' or '.join(table.symbols[gene] for gene in genes)})")
-        self._account.note(
-            "Genes matched by NCBI's table", [f"{old} to {new}" for old, new in aliased.items()]
-        )
+        changes = [f"{old} to {new}" for old, new in aliased.items()]
+        self._account.note("Genes matched by NCBI's table", changes)
         self._account.note("Old symbols that stand for several genes, left unmatched", ambiguous)
         return found | aliased
 
     def once_called(self, old: Collection[str], names: Collection[str]) -> set[str]:
-        """Those of ``names`` for which an ``old`` symbol, that is no gene's own now, may stand."""
+        """Those of ``names`` that have a synonym among the ``old`` symbols, other than a symbol still in use."""
         if set(names) <= set(old) or (table := self.table()) is None:
             return set()
         lapsed = [name.upper() for name in old if name.upper() not in table.official]
@@ -140,9 +134,8 @@ class GeneMatcher:
             raise InputError(
                 f"`genes`: none of {few(wanted)} is among the data's {few(names)}.{self.failure}"
             )
-        self._account.note(
-            "Genes on the `genes` list that the data lack", [g for g in wanted if g not in found]
-        )
+        lacking = [gene for gene in wanted if gene not in found]
+        self._account.note("Genes on the `genes` list that the data lack", lacking)
         note_dates(wanted, self._account)
         return set(found.values())
 
@@ -163,9 +156,8 @@ def gene_list(genes: Path | list[str]) -> list[str]:
         table = Table(genes)
         column = table.find("hugosymbol genesymbol symbol gene genes genename")
         if column is None:  # With no heading, every cell is a gene: a column, a line or a GMT set.
-            genes = [
-                cell for line in table.all_lines() if not line.startswith("#") for cell in line.split("\t")
-            ]
+            lines = [line for line in table.all_lines() if not line.startswith("#")]
+            genes = [cell for line in lines for cell in line.split("\t")]
         else:
             genes = list(table.frame()[column].dropna())
     return list(dict.fromkeys(filter(None, map(clean, genes))))

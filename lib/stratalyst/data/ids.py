@@ -53,13 +53,14 @@ def loose(name: str) -> str:
 
 def paired(ours: Iterable[str], theirs: Iterable[str]) -> dict[str, str]:
     """Their name for each of our ids: the same but for case, or else the only one with the same `loose` form."""
-    spelt, ours = {folded(name): name for name in theirs}, list(ours)
+    ours = list(ours)
+    spelt = {folded(name): name for name in theirs}
     pairs = {name: spelt[folded(name)] for name in ours if folded(name) in spelt}
-    left = {name: loose(name) for name in ours if name not in pairs}
-    right = {name: loose(name) for name in set(spelt.values()) - set(pairs.values())} if left else {}
-    uses = Counter(left.values()), Counter(right.values())
-    unique = {form: name for name, form in right.items() if uses[0][form] == uses[1][form] == 1}
-    return pairs | {name: unique[form] for name, form in left.items() if form in unique}
+    our_rest = {name: loose(name) for name in ours if name not in pairs}
+    their_rest = {name: loose(name) for name in set(spelt.values()) - set(pairs.values())} if our_rest else {}
+    our_uses, their_uses = Counter(our_rest.values()), Counter(their_rest.values())
+    unique = {form: name for name, form in their_rest.items() if our_uses[form] == their_uses[form] == 1}
+    return pairs | {name: unique[form] for name, form in our_rest.items() if form in unique}
 
 
 def names_of_files(files: Sequence[PurePath]) -> list[str]:
@@ -87,7 +88,7 @@ def id_column(
 
 
 def only_reading(candidates: Mapping[str, Sequence[str]], source: str, parameter: str) -> str:
-    """The fullest of some columns of ids, unless another gives a row to someone else."""
+    """Of several columns of ids, the one with the fewest gaps. Stop if another names a different patient in a row."""
     best = min(candidates, key=lambda name: sum(map(is_missing, candidates[name])))
     for name, cells in candidates.items():
         rows = [row for row in zip(candidates[best], cells, strict=True) if not any(map(is_missing, row))]
@@ -97,7 +98,7 @@ def only_reading(candidates: Mapping[str, Sequence[str]], source: str, parameter
     return best
 
 
-def _rank(sample: str, kind: str) -> int:
+def _tumour_rank(sample: str, kind: str) -> int:
     if (barcode := _BARCODE.fullmatch(sample)) and barcode[1]:
         code = int(barcode[1])  # TCGA's sample type codes: 03 and 09 are primary blood cancers.
         return _PRIMARY if code in (1, 3, 9) else _NORMAL if 10 <= code <= 20 else _LATER
@@ -123,7 +124,7 @@ def one_per_patient(
     """
     patients = {sample: patient_of(owners.get(folded(sample), sample)) for sample in samples}
     spelt = spellings(patients.values())
-    ranks = {sample: _rank(sample, kinds.get(folded(sample), "")) for sample in patients}
+    ranks = {sample: _tumour_rank(sample, kinds.get(folded(sample), "")) for sample in patients}
     tumours = defaultdict(list)
     for sample in sorted(patients, key=lambda sample: (sample in doubtful, ranks[sample], sample)):
         if ranks[sample] != _NORMAL:

@@ -55,9 +55,8 @@ class FrameTable(Table):
         """If the ``numeric`` columns are typed as numbers: those as they are, and the ``others`` as rows of text."""
         if not all(map(pd.api.types.is_numeric_dtype, set(self.content.dtypes.iloc[numeric]))):
             return None
-        return self.content.iloc[:, numeric], [
-            line.split("\t") for line in _lines(self.content.iloc[:, others])
-        ]
+        texts = [line.split("\t") for line in _lines(self.content.iloc[:, others])]
+        return self.content.iloc[:, numeric], texts
 
 
 def _lines(frame: pd.DataFrame) -> Iterator[str]:
@@ -69,7 +68,7 @@ def _lines(frame: pd.DataFrame) -> Iterator[str]:
 
 
 def _only_numbers_rows(frame: pd.DataFrame, has_ids: bool) -> bool:
-    """Whole numbers without a name are ids only if nothing else could be: sorting and filtering leave such numbers."""
+    """Whether the index holds row numbers. Unnamed whole numbers with gaps count as ids only if no column could."""
     if frame.index.names != [None] or not pd.api.types.is_integer_dtype(frame.index):
         return False
     if not has_ids or frame.index.sort_values().equals(pd.RangeIndex(len(frame))):

@@ -37,7 +37,7 @@ _NEVER_GUESSED = re.compile(rf"sex|gender|age.*|batch|{'|'.join([*_IDS.split(), 
 
 
 def read_labelled(path: Path | InMemory, options: Options, account: Account) -> tuple[ExpressionCohort, str]:
-    """The cohort (NaN for no class), and what its `Matrix` holds."""
+    """The cohort, with NaN for a sample that has no class, and the kind of values (`Matrix.holds`)."""
     source = options.labels or layout.class_file(path)
     is_cls = isinstance(source, Path) and ".cls" in [suffix.lower() for suffix in source.suffixes]
     table = None
@@ -51,18 +51,17 @@ def read_labelled(path: Path | InMemory, options: Options, account: Account) -> 
         column = _label_column(info, options, source.name)
     elif table:
         given = _join(table, values.index, options, account)
-        column = _label_column(given, options, table.name, alone_will_do=True)
-        given = one_row_each(given.assign(**{column: _respelt(given[column])}), [column], table.name)
+        column = _label_column(given, options, table.name, accept_only_column=True)
+        given = one_row_each(given.assign(**{column: _in_one_spelling(given[column])}), [column], table.name)
         info = given.join(info.drop(columns=given.columns, errors="ignore"))
         values = values.loc[given.index]
-        if (
-            column in values and values[column].nunique() <= given[column].nunique()
-        ):  # The classes, and no gene.
+        # A gene with the label column's name would have more distinct values than there are classes.
+        if column in values and values[column].nunique() <= given[column].nunique():
             account.note("Columns of the matrix that hold the classes, dropped", [column])
             values = values.drop(columns=column)
     else:
         column = _label_column(info, options, path.name)
-    labels = _respelt(info[column]).rename(column)
+    labels = _in_one_spelling(info[column]).rename(column)
     groups, described = patients_of_samples(info, labels.name, options), typed(info, options.decimal)
     cohort = ExpressionCohort(
         values, labels, groups, symbols_in(matrix), sample_info=described, account=account
@@ -70,7 +69,7 @@ def read_labelled(path: Path | InMemory, options: Options, account: Account) -> 
     return cohort, matrix.holds
 
 
-def _respelt(labels: pd.Series) -> pd.Series:
+def _in_one_spelling(labels: pd.Series) -> pd.Series:
     return labels.map(spellings(labels.dropna()))
 
 
@@ -99,8 +98,8 @@ def _read_cls(path: Path, n_samples: int) -> list[str]:
     return [names[codes.index(label)] for label in labels]  # Other codes follow the names in order of use.
 
 
-def _answering_to(samples: pd.Index, ids: pd.Series) -> dict[str, str]:
-    """The id that stands for each sample, if one does. A TCGA barcode also answers to each of its beginnings."""
+def _ids_for(samples: pd.Index, ids: pd.Series) -> dict[str, str]:
+    """Each sample's id among ``ids``, if it has one. A TCGA barcode also matches its shorter forms."""
     listed = {folded(name): name for name in ids.dropna()}
     found = paired(samples, listed.values())
     for sample in samples:
@@ -114,7 +113,7 @@ def _ids_of_labels(frame: pd.DataFrame, table: Table, samples: pd.Index, options
     """The column that names most samples. Another that names them too must name the same ones in each row."""
     if options.patient_column:
         return column_named(list(frame.columns), options.patient_column, "patient_column", table.name)
-    hits = {name: len(set(_answering_to(samples, frame[name]).values())) for name in frame}
+    hits = {name: len(set(_ids_for(samples, frame[name]).values())) for name in frame}
     best, usual = max(hits, key=hits.__getitem__), table.find(_IDS)
     if usual and hits[usual] == hits[best]:
         return usual
@@ -129,29 +128,23 @@ def _ids_of_labels(frame: pd.DataFrame, table: Table, samples: pd.Index, options
 
 def _join(table: Table, samples: pd.Index, options: Options, account: Account) -> pd.DataFrame:
     """The table's rows under the names of the samples that they describe. A sample may have several."""
-    recurs = any(
-        name and name in table.top_of(name) for name in table.header[1:]
-    )  # As a class does, and no heading.
-    headless = not table.find(_IDS) and bool(recurs or _answering_to(samples, pd.Series(table.header[:1])))
+    # If a cell of the first row recurs below, it is a class, and that row is no header.
+    recurs = any(name and name in table.top_of(name) for name in table.header[1:])
+    headless = not table.find(_IDS) and bool(recurs or _ids_for(samples, pd.Series(table.header[:1])))
     frame = table.frame(with_header=headless)
-    if (
-        not headless
-        and table.may_number_rows()
-        and (table.numbers_rows() or table.find(_IDS))
-        and frame.shape[1] > 2
-    ):
+    has_row_numbers = table.may_number_rows() and (table.numbers_rows() or table.find(_IDS))
+    if has_row_numbers and not headless and frame.shape[1] > 2:
         frame = frame.iloc[:, 1:]
     column = _ids_of_labels(frame, table, samples, options)
     frame = frame.dropna(subset=column)
-    ids, used = frame[column].map(folded), _answering_to(samples, frame[column])
+    ids, used = frame[column].map(folded), _ids_for(samples, frame[column])
     ours = [used.get(sample, sample) for sample in samples]
     check_overlap(ours, list(frame[column]), f"The expression samples and {table.name}", "patient_column")
     used = {sample: folded(name) for sample, name in used.items()}
     account.count("Rows of the label table", len(frame), f"{table.name}: ids from {column}")
     account.leave_out([sample for sample in samples if sample not in used], f"not in {table.name}")
-    account.note_patients(
-        "Labels that match no sample", frame[column][~ids.isin(list(used.values()))].unique()
-    )
+    unmatched = frame[column][~ids.isin(list(used.values()))]
+    account.note_patients("Labels that match no sample", unmatched.unique())
     # A patient's label describes the tumour, so it goes to one tumour and not to the normal beside it.
     by_patient = [sample for sample, form in used.items() if len(form) == 12 and patient_of(sample) != sample]
     for sample in set(by_patient) - one_per_patient(by_patient, {}, {}, account).keys():
@@ -160,10 +153,10 @@ def _join(table: Table, samples: pd.Index, options: Options, account: Account) -
     return pairs.join(frame.drop(columns=column).set_axis(list(ids)), on="").drop(columns="")
 
 
-def _label_column(info: pd.DataFrame, options: Options, source: str, alone_will_do: bool = False) -> str:
+def _label_column(info: pd.DataFrame, options: Options, source: str, accept_only_column: bool = False) -> str:
     if options.label_column:
         return column_named(list(info.columns), options.label_column, "label_column", source)
-    if alone_will_do and len(info.columns) == 1:
+    if accept_only_column and len(info.columns) == 1:
         return info.columns[0]
     possible = [
         name
@@ -189,11 +182,10 @@ def patients_of_samples(info: pd.DataFrame, label_column: Any, options: Options)
     """Each sample's patient, from the column named, or where ids or a patient column show repeats."""
     patients = info.index.to_series().map(patient_of)
     if options.groups:
-        return _respelt(
-            info[column_named(list(info.columns), options.groups, "groups", "the label table")]
-        ).fillna(patients)
+        named = column_named(list(info.columns), options.groups, "groups", "the label table")
+        return _in_one_spelling(info[named]).fillna(patients)
     if column := next((n for n in info if key(n) in _PATIENT.split() and n != label_column), None):
-        patients = _respelt(info[column]).fillna(patients)
+        patients = _in_one_spelling(info[column]).fillna(patients)
     return None if patients.is_unique else patients
 
 

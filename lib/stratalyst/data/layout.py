@@ -31,14 +31,13 @@ class InMemory:
         return self
 
 
-def _named(folder: Path, pattern: str, among: str = "*") -> list[Path]:
-    return sorted(
-        path for path in folder.glob(among) if re.fullmatch(rf"({pattern})(\.gz)?", path.name, re.I)
-    )
+def _matching(folder: Path, pattern: str, among: str = "*") -> list[Path]:
+    name = re.compile(rf"({pattern})(\.gz)?", re.I)
+    return sorted(path for path in folder.glob(among) if name.fullmatch(path.name))
 
 
 def _first(folder: Path, pattern: str) -> Path | None:
-    return next(iter(_named(folder, pattern)), None)
+    return next(iter(_matching(folder, pattern)), None)
 
 
 def fields_of(path: Path) -> dict[str, str]:
@@ -47,7 +46,7 @@ def fields_of(path: Path) -> dict[str, str]:
     return {name.strip(): value.strip() for name, colon, value in pairs if colon}
 
 
-def _study(mutations: Path) -> Path:
+def _study_folder(mutations: Path) -> Path:
     return mutations.parent if mutations.name.lower().startswith("data_mutations") else mutations
 
 
@@ -55,22 +54,20 @@ def study_file(path: Path | InMemory, kind: str) -> Path | None:
     """One of the `_STUDY_FILES` of the cBioPortal study whose folder or mutation file is ``path``."""
     if isinstance(path, InMemory):
         return None
-    for meta in map(fields_of, _named(_study(path), r"meta_.*\.txt")):
+    for meta in map(fields_of, _matching(_study_folder(path), r"meta_.*\.txt")):
         if meta.get("datatype") == kind and "uncalled" not in meta.get("stable_id", ""):
-            return _first(_study(path), re.escape(meta.get("data_filename", ""))) or _usual(path, kind)
-    return _usual(path, kind)
-
-
-def _usual(path: Path, kind: str) -> Path | None:
-    return _first(_study(path), rf"{_STUDY_FILES[kind]}\.(txt|tsv|maf)")
+            if named := _first(_study_folder(path), re.escape(meta.get("data_filename", ""))):
+                return named
+            break
+    return _first(_study_folder(path), rf"{_STUDY_FILES[kind]}\.(txt|tsv|maf)")
 
 
 def sequenced_list(path: Path | InMemory) -> Path | None:
     """A cBioPortal study's list of the samples that were sequenced, which its ``stable_id`` marks."""
     if isinstance(path, InMemory):
         return None
-    folder = _study(path) / "case_lists"
-    lists = _named(folder, r"[^.].*\.txt")
+    folder = _study_folder(path) / "case_lists"
+    lists = _matching(folder, r"[^.].*\.txt")
     marked = (file for file in lists if fields_of(file).get("stable_id", "").endswith("_sequenced"))
     return next(marked, None) or _first(folder, r"cases_sequenced\.txt")
 
@@ -80,7 +77,7 @@ def panel_files(path: Path | InMemory) -> list[Path]:
     if isinstance(path, InMemory):
         return []
     pattern = r"data_gene_panel_(?!matrix).*\.txt"
-    return _named(_study(path), pattern) + _named(_study(path), pattern, "*panel*/*")
+    return _matching(_study_folder(path), pattern) + _matching(_study_folder(path), pattern, "*panel*/*")
 
 
 def files_in(path: Path) -> list[Path]:
@@ -88,7 +85,7 @@ def files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     table = r"(?!\.|manifest|annotations|readme|gdc_).*\.(maf|txt|tsv|csv|tab|counts?)"
-    if not (files := _named(path, table, "**/*")):
+    if not (files := _matching(path, table, "**/*")):
         raise InputError(f"The folder {path} holds no MAF files, no other tables and no cBioPortal study.")
     return files
 
@@ -99,7 +96,8 @@ def mutation_files(path: Path) -> list[Path]:
         return [path]
     if calls := study_file(path, "MAF"):
         return [calls]
-    return _named(path, r"[^.].*\.maf(\.txt)?", "**/*") or _named(path, r".*\.vcf", "**/*") or files_in(path)
+    mafs = _matching(path, r"[^.].*\.maf(\.txt)?", "**/*")
+    return mafs or _matching(path, r".*\.vcf", "**/*") or files_in(path)
 
 
 def survival_file(path: Path) -> Path:

@@ -69,19 +69,20 @@ def load_beside(cohort: MutationCohort, /, **data: Any) -> MutationCohort:
 def load_new_patients(spec: DataSpec, genes: Collection[str], as_cohort: bool = False) -> MutationCohort:
     """Patients for a fitted model, with their genes renamed to the model's ``genes`` where they match.
 
-    Only ``as_cohort`` are they held to the genes that their panels share: otherwise nobody's subtype may depend on
-    who else is in the file. The network is empty, and so is the survival table if there are no outcomes.
+    With ``as_cohort``, only the genes that all their panels share are kept. Without it, each patient keeps their own
+    panel's, so that no subtype depends on who else is in the file. The network is empty, and so is the survival
+    table if there are no outcomes.
     """
     if spec.kind != "mutations":
         raise InputError("New patients need mutations, and these data are expression.")
 
     def load(spec: DataSpec) -> MutationCohort:
         cohort, profiles = _read_patients(spec, for_training=False)
-        one_by_one = None if as_cohort or spec.cohort else profiles.panels
+        own_panels = None if as_cohort or spec.cohort else profiles.panels
         patients, shared = match_patients(
-            cohort, spec, replace(profiles, panels=None) if one_by_one else profiles
+            cohort, spec, replace(profiles, panels=None) if own_panels else profiles
         )
-        return match_genes(replace(patients, network=nx.Graph()), spec, shared, list(genes), one_by_one)
+        return match_genes(replace(patients, network=nx.Graph()), spec, shared, list(genes), own_panels)
 
     return _recorded(spec, load)
 
@@ -89,7 +90,7 @@ def load_new_patients(spec: DataSpec, genes: Collection[str], as_cohort: bool = 
 def load_new_samples(
     data: dict[str, Any], genes: pd.Series, reading: dict[str, Any], recentre: bool
 ) -> ExpressionCohort:
-    """Samples for a model, read as its ``reading`` says unless they are of another platform, to ``recentre``.
+    """New samples, read as the model's ``reading`` says. With ``recentre`` they keep their own transform.
 
     ``genes`` gives the symbol of each of the model's genes.
     """
@@ -97,32 +98,27 @@ def load_new_samples(
     data.setdefault("gene_aliases", reading.get("gene_aliases"))
     if data.get("mutations") or data.get("cohort") in MUTATION_COHORTS:
         raise InputError("This model needs expression, and these data are mutations.")
-    return _recorded(
-        checked(DataSpec, data).resolve(Path.cwd()),
-        lambda spec: read_new_samples(spec, genes, reading, recentre),
-    )
+    spec = checked(DataSpec, data).resolve(Path.cwd())
+    return _recorded(spec, lambda readable: read_new_samples(readable, genes, reading, recentre))
 
 
 def _recorded[Loaded: Cohort](spec: DataSpec, load: Callable[[DataSpec], Loaded]) -> Loaded:
     """The cohort, with its options and the checksums of the very bytes that it was read from."""
-    before = _stamps(spec)
+    before = _file_states(spec)
     with unpacked(spec) as readable:
         cohort = load(readable)
     for path in before:
         with path.open("rb") as file:
             cohort.inputs[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
-    if changed := before.items() ^ _stamps(spec).items():
+    if changed := before.items() ^ _file_states(spec).items():
         raise InputError(f"{min(changed)[0]} changed while it was being read. Run this again.")
     cohort.options = spec.model_dump(mode="json")
     return cohort
 
 
-def _stamps(spec: DataSpec) -> dict[Path, tuple[int, ...]]:
-    states = {path: path.stat() for path in spec.files()}
-    return {
-        path: (state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns)
-        for path, state in states.items()
-    }
+def _file_states(spec: DataSpec) -> dict[Path, tuple[int, ...]]:
+    stats = {path: path.stat() for path in spec.files()}
+    return {path: (s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for path, s in stats.items()}
 
 
 def _load_expression(spec: DataSpec) -> ExpressionCohort:

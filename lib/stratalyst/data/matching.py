@@ -33,13 +33,12 @@ def match_patients(
         check_overlap(
             mutations.index, clinical.index, "The mutations and the clinical table", "patient_column"
         )
-    theirs = paired(mutations.index, clinical.index)
-    account.note_patients(
-        "Patients of the clinical table who were not sequenced", clinical.index.drop(list(theirs.values()))
-    )
-    respelt = [f"{ours} as {name}" for ours, name in theirs.items() if folded(ours) != folded(name)]
+    clinical_ids = paired(mutations.index, clinical.index)
+    unsequenced = clinical.index.drop(list(clinical_ids.values()))
+    account.note_patients("Patients of the clinical table who were not sequenced", unsequenced)
+    respelt = [f"{ours} as {name}" for ours, name in clinical_ids.items() if folded(ours) != folded(name)]
     account.note_patients("Patients matched under an id that R or a file's name had changed", respelt)
-    clinical = clinical.loc[list(theirs.values())].set_axis(list(theirs))
+    clinical = clinical.loc[list(clinical_ids.values())].set_axis(list(clinical_ids))
     table = clinical.reindex(mutations.index)
     table = table.join(profiles.samples.drop(columns=table.columns, errors="ignore"))
     if spec.keep:
@@ -49,12 +48,10 @@ def match_patients(
     survival = counted_outcomes(table.loc[mutations.index], clinical.index, cohort.endpoint, account)
     if len(clinical):
         _check_mutated_are_scored(mutations.any(axis=1), survival.index)
-    reference, classes = (
-        classes_among(known, mutations.index) for known in (cohort.reference, cohort.known_classes)
-    )
-    return replace(
-        cohort, mutations=mutations, survival=survival, reference=reference, known_classes=classes
-    ), panel
+    reference = classes_among(cohort.reference, mutations.index)
+    known = classes_among(cohort.known_classes, mutations.index)
+    cohort = replace(cohort, mutations=mutations, survival=survival, reference=reference, known_classes=known)
+    return cohort, panel
 
 
 def counted_outcomes(table: pd.DataFrame, listed: pd.Index, endpoint: str, account: Account) -> pd.DataFrame:
@@ -162,20 +159,18 @@ def match_genes(
             {"genes": renamed(panels.genes[name]), "patients": list(members[name])} for name in panels.listed
         ]
         mutations.attrs["panels"] = json.dumps(noted)
-    return replace(
-        cohort, mutations=mutations, network=network, variants=_held_to(cohort.variants, mutations, found)
-    )
+    variants = _variants_within(cohort.variants, mutations, found)
+    return replace(cohort, mutations=mutations, network=network, variants=variants)
 
 
-def _held_to(
+def _variants_within(
     variants: pd.DataFrame | None, mutations: pd.DataFrame, names: dict[str, str]
 ) -> pd.DataFrame | None:
     """The calls of these patients and genes, under the genes' new ``names``."""
     if variants is None:
         return None
-    genes = pd.Categorical(
-        [names.get(gene, gene) for gene in variants["gene"].cat.categories], mutations.columns
-    )
+    renamed = [names.get(gene, gene) for gene in variants["gene"].cat.categories]
+    genes = pd.Categorical(renamed, mutations.columns)
     patients = variants["patient"].cat.set_categories(mutations.index)
     return variants.assign(patient=patients, gene=genes[variants["gene"].cat.codes]).dropna(ignore_index=True)
 

@@ -28,7 +28,7 @@ _DESCRIPTIVE = re.compile(
     r"|n?mutat(ed|ions?)(count|samples)?|freq(uency)?"
 )
 
-_SLIPS = 0.001
+_MAX_UNREADABLE = 0.001
 """The share of the cells that may be unreadable."""
 
 Meaning = Callable[[str, str | None], float]
@@ -46,7 +46,7 @@ class Matrix:
     """What the file's format says that the values are: "counts", "intensities", or nothing."""
 
 
-def _holds_values(cells: Sequence[str]) -> bool:
+def _are_measurements(cells: Sequence[str]) -> bool:
     """Whether these are measurements. Whole numbers are ids, unless they repeat."""
     if not all(is_number(cell) or is_missing(cell) for cell in cells):
         return False
@@ -54,7 +54,7 @@ def _holds_values(cells: Sequence[str]) -> bool:
 
 
 def _is_text(cells: Sequence[str], meaning: Meaning) -> bool:
-    """Whether these describe. A symbol among them may pass for a value, and a slip among values for text."""
+    """Whether these are text: under a third read as values (as an odd symbol may), and not all of the first five."""
     if all(map(is_number, cells[:5])):
         return False
     present = [cell for cell in cells if not is_missing(cell)]
@@ -68,27 +68,32 @@ def _is_text(cells: Sequence[str], meaning: Meaning) -> bool:
 
 
 def _names_column(table: Table, lines: Sequence[Sequence[str]], texts: list[int]) -> int:
-    """The first column, unless it holds values or row numbers. Then the first of distinct text."""
+    """Where the rows' names are: the first column or, if that holds values or row numbers, the first of varied text."""
     names = next((i for i in texts if len(set(lines[i])) > len(lines[i]) / 2), None)
-    if names is None and _holds_values(lines[0]):
+    if names is None and _are_measurements(lines[0]):
         hint = " If the index holds them, give it a name." if isinstance(table, FrameTable) else ""
         raise InputError(
             f"{table.name} has no column of names: the first one holds {few(lines[0], 3)}.{hint}"
         )
     is_study = key(table.header[0]) == "studyid"  # As in cBioPortal's downloads.
-    return names if names and (table.may_number_rows() or is_study or _holds_values(lines[0])) else 0
+    return names if names and (table.may_number_rows() or is_study or _are_measurements(lines[0])) else 0
 
 
-def _sorted_columns(
+def _gct_annotations(table: Table) -> list[int]:
+    """How many columns and rows of annotation a GCT file states; 0 and 0 for any other table."""
+    return [*table.gct_sizes[2:], 0, 0][:2]
+
+
+def _split_columns(
     table: Table, asked: Collection[str | None], meaning: Meaning
 ) -> tuple[list[int], list[int]]:
     """The places of the columns that describe a row, its name first, and of those that hold values."""
-    n_side, n_top = [*table.gct_sizes, 0, 0, 0, 0][2:4]
+    n_side, n_top = _gct_annotations(table)
     body = [row for row in table.head[n_top:] if any(map(is_number, row[1:]))] or table.head
     lines = list(zip(*body, strict=True))
     texts = [i for i, cells in enumerate(lines) if _is_text(cells, meaning if i else to_number)]
     named_by = _names_column(table, lines, texts)
-    others = set(range(0 if _holds_values(lines[0]) else 1, len(lines))) - {named_by}
+    others = set(range(0 if _are_measurements(lines[0]) else 1, len(lines))) - {named_by}
     side = {i for i in others if 0 < i <= n_side or _describes(table.header[i], asked)}
     side |= others.intersection(texts)
     if side == others:
@@ -97,6 +102,7 @@ def _sorted_columns(
 
 
 def _describes(name: str, asked: Collection[str | None]) -> bool:
+    """Whether a row or column of this name is annotation, and no gene or sample. ``asked`` are named in options."""
     is_tally = name.startswith(("__", "!"))  # HTSeq's counters, and GEO's own lines.
     is_word = not name[-1:].isdigit() and (_DESCRIPTIVE.fullmatch(key(name)) or SUMMARY_ROW.fullmatch(name))
     return bool(is_tally or is_word or name in asked)
@@ -130,7 +136,8 @@ def _read_rows(
     n_rows = table.count_rows()  # So that no memory is asked for in vain.
     check_shape(min(n_rows, len(numeric)), max(n_rows, len(numeric)), table.name)
     if isinstance(table, FrameTable) and (typed := table.numbers_and_texts(numeric, texts)):
-        return pd.DataFrame(typed[1]).map(clean), typed[0].to_numpy(dtype, copy=True, na_value=np.nan), {}
+        measured, text_rows = typed
+        return pd.DataFrame(text_rows).map(clean), measured.to_numpy(dtype, copy=True, na_value=np.nan), {}
     sample = (row[i] for row in table.head for i in numeric[:199])
     mark = options.decimal or decimal_mark(sample, table.separator == ";", table.name)
     values: np.ndarray = np.empty((n_rows, len(numeric)), dtype)
@@ -146,7 +153,8 @@ def _read_rows(
     for own_words, own_faults in table.blocks(convert, texts, numeric):
         words += map(clean, own_words)
         unreadable |= own_faults
-        if len(unreadable) > 1_000_000 + _SLIPS * values.size:  # More than any rows of descriptions hold.
+        # The million leaves room for rows of annotation, which are only recognised later.
+        if len(unreadable) > 1_000_000 + _MAX_UNREADABLE * values.size:
             raise InputError(
                 f"{table.name} holds text where numbers belong, such as {few(unreadable.values())}."
             )
@@ -166,10 +174,10 @@ def read_matrix(
     if len(table.header) < 2 or not table.head:
         raise InputError(f"{table.name} holds no matrix: it needs a header, and rows of a name and numbers.")
     asked = {options.label_column, options.groups, *options.keep}
-    texts, numeric = _sorted_columns(table, asked, meaning)
+    texts, numeric = _split_columns(table, asked, meaning)
     columns = [table.header[i] for i in numeric]
     is_a_genes_row = is_gene(table.header[texts[0]]) and all(map(is_number, columns))
-    if (is_a_genes_row or _holds_values(columns)) and not isinstance(table, FrameTable):
+    if (is_a_genes_row or _are_measurements(columns)) and not isinstance(table, FrameTable):
         raise InputError(
             f"{table.name} starts with values ({few(table.header, 3)}). Add a row of names above them."
         )
@@ -179,7 +187,7 @@ def read_matrix(
 
     described = np.array([_describes(name, asked) for name in names])
     described[names == ""] = np.isnan(values[names == ""]).all(axis=1)
-    described[: [*table.gct_sizes, 0, 0, 0, 0][3]] = True
+    described[: _gct_annotations(table)[1]] = True
     for place, row in enumerate(table.head[: min(20, len(names))]):  # Text far down is an error in the data.
         described[place] |= _is_text([row[i] for i in numeric], meaning)
     above = {
@@ -202,11 +210,11 @@ def read_matrix(
     values[np.isinf(values)] = np.nan
     frame = pd.DataFrame(values, by_row.index, columns, copy=False)
     matrix = Matrix(frame, by_row, pd.DataFrame(above, columns, dtype=object))
-    return _without_repeats(_turned(matrix, table, options, known), table.name, account)
+    return _without_repeats(_samples_in_rows(matrix, table, options, known), table.name, account)
 
 
 def _count_faults(faults: list[str], n_cells: int, source: str, account: Account) -> None:
-    if too_many(len(faults), n_cells, _SLIPS):
+    if too_many(len(faults), n_cells, _MAX_UNREADABLE):
         raise InputError(
             f"{source} has cells that cannot be read: {few(faults, 3)}. Correct them, or write NA. If they are "
             "numbers, use one decimal mark throughout, and set `decimal` to it."
@@ -214,10 +222,13 @@ def _count_faults(faults: list[str], n_cells: int, source: str, account: Account
     account.note_fault("Unreadable cells of the matrix, taken as missing", faults)
 
 
-def _turned(matrix: Matrix, table: Table, options: Options, known: Collection[str]) -> Matrix:
+def _samples_in_rows(matrix: Matrix, table: Table, options: Options, known: Collection[str]) -> Matrix:
     rows, columns = list(matrix.values.index), list(matrix.values.columns)
-    stated = options.orientation
-    if stated == "genes_in_rows" if stated else genes_in_rows(table, rows, columns, known):
+    if options.orientation:
+        transpose = options.orientation == "genes_in_rows"
+    else:
+        transpose = genes_in_rows(table, rows, columns, known)
+    if transpose:
         matrix = Matrix(matrix.values.T, matrix.gene_info, matrix.sample_info)
     elif table.numbers_rows() and all(map(str.isdigit, rows)):
         raise InputError(

@@ -57,14 +57,14 @@ def is_matrix(table: Table) -> bool:
     if len(table.header) == 2:  # A list of samples and genes may hold Entrez ids, or symbols such as C1QA.
         telling = [cell for cell in counts if re.fullmatch(r"[01]([.,]0+)?", cell) or cell.lower() in TRUTH]
     else:
-        telling = list(filter(_tells, counts))
+        telling = list(filter(_is_mutation_value, counts))
     n_telling = sum(counts[cell] for cell in telling)
     n_missing = sum(counts[cell] for cell in counts if is_missing(cell))
-    names = len(table.head) * (len(table.header) > 3)  # One more column may name the rows.
-    return n_telling > 0 and n_telling + n_missing > 0.6 * (counts.total() - names)
+    n_names = len(table.head) if len(table.header) > 3 else 0  # One more column may name the rows.
+    return n_telling > 0 and n_telling + n_missing > 0.6 * (counts.total() - n_names)
 
 
-def _tells(cell: str) -> bool:
+def _is_mutation_value(cell: str) -> bool:
     with suppress(ValueError):
         return _value(cell, "," if "," in cell else None) < _MOST_IN_A_GENE
     return False
@@ -75,35 +75,34 @@ def read_mutation_matrix(
 ) -> pd.DataFrame:
     """Samples by genes, 0 or 1."""
     cells = {cell for row in table.head for cell in row[1:]}
-    if table.numbers_rows() and all(_tells(cell) or is_missing(cell) for cell in cells):
+    if table.numbers_rows() and all(_is_mutation_value(cell) or is_missing(cell) for cell in cells):
         raise InputError(
             f"{table.name} numbers its rows, and has no column of names. Add the genes or samples."
         )
     cells = set(map(str.lower, cells))
-    has_words = any(
-        _tells(cell) and is_known(key(cell)) for cell in cells - TRUTH.keys() if not is_number(cell)
-    )
+    words = [cell for cell in cells - TRUTH.keys() if not is_number(cell)]
+    has_words = any(_is_mutation_value(word) and is_known(key(word)) for word in words)
     has_zeros = any(re.fullmatch("0.*|no?|false|wt", cell) for cell in cells)
-    # Where no cell says 0, the empty ones do. maftools writes both, and means the same.
+    # An empty cell is missing if others say 0, and else unmutated. maftools' tables of words use both for unmutated.
     value = partial(_value, empty=math.nan if has_zeros and not has_words else 0.0)
     frame = read_matrix(table, options, known, account, value, np.float32).values
     account.count("Genes read", frame.shape[1], f"{table.name}: a matrix")
     values = frame.to_numpy()
     missing = np.isnan(values)
-    odd = ((values != values.round()) | (values >= _MOST_IN_A_GENE)) & ~missing
-    _check_counts(frame, odd, table.name)
-    binary = pd.DataFrame(((values > 0) & ~odd).view(np.int8), frame.index, frame.columns, copy=False)
-    binary = _without_gaps(binary, missing | odd, table.name, options, account)
+    not_counts = ((values != values.round()) | (values >= _MOST_IN_A_GENE)) & ~missing
+    _check_counts(frame, not_counts, table.name)
+    binary = pd.DataFrame(((values > 0) & ~not_counts).view(np.int8), frame.index, frame.columns, copy=False)
+    binary = _without_gaps(binary, missing | not_counts, table.name, options, account)
     note_dates(frame.columns, account)
     return merge_columns(binary, spellings(frame.columns))
 
 
-def _check_counts(frame: pd.DataFrame, odd: np.ndarray, source: str) -> None:
+def _check_counts(frame: pd.DataFrame, not_counts: np.ndarray, source: str) -> None:
     """Counts of mutations are whole and never negative, and no gene has many in most patients."""
     values = frame.to_numpy()
     wrong = values < 0
-    if too_many(odd.sum(), odd.size, share=0.0001):
-        wrong |= odd
+    if too_many(not_counts.sum(), not_counts.size, share=0.0001):
+        wrong |= not_counts
     if (values > 1).mean() > 1 / 3:
         wrong |= values > 1
     wrong |= (values > 2) & ((values > 2).mean(axis=0) > 0.5) & (len(values) > 2)

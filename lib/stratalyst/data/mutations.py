@@ -39,7 +39,7 @@ class Profiles:
     """The sample table's row for each patient."""
     panels: Panels | None = None
     variants: pd.DataFrame | None = None
-    """As a cohort's."""
+    """As `MutationCohort.variants`."""
 
 
 def read_mutations(path: str | Path | pd.DataFrame, **options: Any) -> pd.DataFrame:
@@ -101,14 +101,14 @@ def read_profiles(
         raise InputError(f"{table.name} is a matrix, which has no classes for `variant_classes`.")
     matrix = read_mutation_matrix(table, options, known, account)
     samples.ignore({name for name, _ in account.left_out})
-    chosen = _choose(list(matrix.index), samples, clinical, {}, account)
+    chosen = _choose_samples(list(matrix.index), samples, clinical, {}, account)
     matrix = matrix.reindex(list(chosen), fill_value=0).rename(index=chosen)
     panels = find_panels(samples.panels_of(chosen, clinical), matrix, options)
     return Profiles(matrix, {}, samples.by_patient(chosen), panels)
 
 
-def _pairs(calls: pd.DataFrame, source: str, target: str) -> dict[str, str]:
-    """What one column says of another, wherever it says just one thing."""
+def _mapping(calls: pd.DataFrame, source: str, target: str) -> dict[str, str]:
+    """Each value of the column ``source``, mapped to its value in ``target`` if it has exactly one."""
     if all(map(is_missing, calls[target].cat.categories)):
         return {}
     pairs = calls[[source, target]].drop_duplicates().astype(object)
@@ -116,12 +116,13 @@ def _pairs(calls: pd.DataFrame, source: str, target: str) -> dict[str, str]:
     return dict(pairs.drop_duplicates(source, keep=False).to_numpy())
 
 
-def _choose(
+def _choose_samples(
     names: list[str], samples: Samples, clinical: Clinical | None, cases: Mapping[str, str], account: Account
 ) -> dict[str, str]:
     """The patient of each sample that is kept."""
-    quiet = samples.without_calls(names, account)
-    names, doubtful = names + quiet, set(quiet if samples.sequenced is None else ())
+    uncalled = samples.without_calls(names, account)
+    names = names + uncalled
+    doubtful = set(uncalled) if samples.sequenced is None else set()
     account.count("Samples read", len(names))
     owners = (clinical.owners_of(names, cases) if clinical and not samples.owners else {}) | samples.owners
     chosen = one_per_patient(names, owners, samples.kinds, account, doubtful)
@@ -141,15 +142,15 @@ def from_calls(
     names = spellings(standard(name) for name in calls["sample"].unique())
     genes = spellings(gene for gene in calls["gene"].unique() if not is_missing(gene))
     check_shape(len(names), len(genes), source)
-    samples.add_stated(*(_pairs(calls, "sample", role) for role in ("patient", "kind", "panel")))
-    chosen = _choose(sorted(set(names.values())), samples, clinical, _pairs(calls, "sample", "case"), account)
+    samples.add_stated(*(_mapping(calls, "sample", role) for role in ("patient", "kind", "panel")))
+    cases = _mapping(calls, "sample", "case")
+    chosen = _choose_samples(sorted(set(names.values())), samples, clinical, cases, account)
 
     patients, columns = pd.Index(sorted(chosen.values())), pd.Index(sorted(set(genes.values())))
     owners = [chosen.get(names.get(standard(name), "")) for name in calls["sample"].cat.categories]
     row = patients.get_indexer(owners)[calls["sample"].cat.codes]
-    column = columns.get_indexer([genes.get(name) for name in calls["gene"].cat.categories])[
-        calls["gene"].cat.codes
-    ]
+    spelt = [genes.get(name) for name in calls["gene"].cat.categories]
+    column = columns.get_indexer(spelt)[calls["gene"].cat.codes]
 
     def matrix(wanted: np.ndarray) -> pd.DataFrame:
         wanted = wanted & (row >= 0) & (column >= 0)
@@ -164,9 +165,8 @@ def from_calls(
     mutations = matrix(kept)
     account.count("Calls counted as mutations", kept.sum())
     note_dates(mutations.columns, account)
-    entrez = {
-        genes[g]: n.removesuffix(".0") for g, n in _pairs(calls, "gene", "entrez").items() if g in genes
-    }
+    ids = _mapping(calls, "gene", "entrez")
+    entrez = {genes[name]: number.removesuffix(".0") for name, number in ids.items() if name in genes}
     stated = samples.panels_of(chosen, clinical)
     panels = None if stated is None else find_panels(stated, matrix(np.ones(len(calls), bool)), options)
     variants = pd.DataFrame(

@@ -1,7 +1,7 @@
 """Gene networks, as undirected graphs without weights or self-loops."""
 
 import re
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -23,7 +23,7 @@ from stratalyst.data.spec import DEFAULT_NETWORK, NETWORKS, Options, reader_opti
 from stratalyst.data.tables import Table, column_named
 from stratalyst.errors import InputError
 
-_END = re.compile(
+_GENE_HEADING = re.compile(
     r"(officialsymbol|preferredname|gene|protein|node|interactor|symbol|source|target|from|to|entrez|participant|bait|prey|tf|v)"
     r"(gene|symbol|name|id|node|interactor)*[12ab]?"
 )
@@ -75,17 +75,10 @@ def _from_file(path: Path, options: Options, account: Account) -> pd.DataFrame:
             raise InputError(f"{path} cannot be read as GraphML: {error}") from error
         return _from_graph(nx.relabel_nodes(graph, nx.get_node_attributes(graph, "name")))
     # GENE1 and GENE2 may be made-up genes, so that pair alone does not mark out the header.
-    table = Table(
-        path,
-        "|".join(
-            [
-                *_SCORE.split(),
-                "source|target|(gene|node|protein)[1a]|(participant|officialsymbolinteractor)[ab]",
-            ]
-        ),
-        options.sheets.get("network"),
-    )
-    is_sif = ".sif" in suffixes and sum(bool(_END.fullmatch(key(name))) for name in table.header[:3:2]) < 2
+    ends = "source|target|(gene|node|protein)[1a]|(participant|officialsymbolinteractor)[ab]"
+    table = Table(path, "|".join([*_SCORE.split(), ends]), options.sheets.get("network"))
+    n_headings = sum(bool(_GENE_HEADING.fullmatch(key(name))) for name in table.header[:3:2])
+    is_sif = ".sif" in suffixes and n_headings < 2
     return _from_sif(table) if is_sif else _from_table(table, options, account)
 
 
@@ -104,10 +97,11 @@ def _places(table: Table, *columns: str) -> list[int]:
 
 
 def _from_biogrid(table: Table, options: Options, account: Account) -> pd.DataFrame:
-    """Interactions within one species: ours, if there are any. Scores are each paper's own, and 0 is one of them."""
+    """Interactions within one species: human, or else the commonest. Scores are read only for ``min_score``."""
     ends = [f"officialsymbolinteractor{end}" for end in "ab"]
     species = [f"organismidinteractor{end} organisminteractor{end}" for end in "ab"]
-    scored = ["score"] * (options.min_score is not None)
+    # Each paper scores in its own way, so a 0 here must not drop an edge as it does in other files.
+    scored = [] if options.min_score is None else ["score"]
     a, b, first, second, *scores = map(pd.Series, table.coded(_places(table, *ends, *species, *scored)))
     own = _HUMAN if _HUMAN in first.cat.categories else first.mode()[0]
     within = (first == own) & (second == own)
@@ -123,9 +117,8 @@ def _from_extended_sif(table: Table) -> pd.DataFrame:
     a, b = table.coded(_places(table, "participanta", "participantb"))
     edges = pd.DataFrame({"a": a, "b": b, "score": np.nan})
     edges = edges[~(edges["a"] == "PARTICIPANT").cummax()]
-    return edges[
-        ~(edges["a"].str.upper().str.startswith("CHEBI:") | edges["b"].str.upper().str.startswith("CHEBI:"))
-    ]
+    is_chemical = [edges[end].str.upper().str.startswith("CHEBI:") for end in "ab"]
+    return edges[~(is_chemical[0] | is_chemical[1])]
 
 
 def _from_sif(table: Table) -> pd.DataFrame:
@@ -146,23 +139,14 @@ def _from_edge_list(table: Table, options: Options, account: Account) -> pd.Data
         )
     columns = [{row[i] for row in head if not is_missing(row[i])} for i in range(len(header))]
     numeric = [bool(cells) and 2 * sum(map(is_number, cells)) > len(cells) for cells in columns]
-    ends = [i for i, name in enumerate(header) if _END.fullmatch(key(name))]
-    if any(
-        _END.fullmatch(key(cell)) or re.fullmatch(r"(?i)gene\W?\d+", cell)
-        for i in ends
-        for cell in columns[i]
-    ):
-        ends = []
+    ends = [i for i, name in enumerate(header) if _GENE_HEADING.fullmatch(key(name))]
+    below = [cell for i in ends for cell in columns[i]]
+    if any(_GENE_HEADING.fullmatch(key(cell)) or re.fullmatch(r"(?i)gene\W?\d+", cell) for cell in below):
+        ends = []  # The first row holds made-up genes, like the rows below it.
     titled = " " in header[0] + header[1] and not any(" " in cell for cell in columns[0] | columns[1])
-    has_header = (
-        titled
-        or (header[:2] == ["0", "1"] and not numeric[0])
-        or len(ends) >= 2
-        or any(
-            numbers and not is_number(name) and not is_missing(name)
-            for name, numbers in zip(header, numeric, strict=True)
-        )
-    )
+    numbered = header[:2] == ["0", "1"] and not numeric[0]
+    text_over_numbers = any(not is_number(top) and not is_missing(top) for top in compress(header, numeric))
+    has_header = titled or numbered or text_over_numbers or len(ends) >= 2
     # Of more than two such columns, symbols are better than ids, and a pair like gene_a and gene_b is best.
     ends.sort(key=lambda i: (numeric[i], not key(header[i]).endswith(tuple("12ab"))))
     places = ends[:2] if len(ends) >= 2 else [0, 1]

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from stratalyst.data.cohort import Account, ExpressionCohort
-from stratalyst.data.expression import read_samples_by_genes, symbols_in, unnumbered
+from stratalyst.data.expression import MATRIX_HEADINGS, read_samples_by_genes, symbols_in, unnumbered
 from stratalyst.data.genes import GeneMatcher
 from stratalyst.data.in_memory import open_table
 from stratalyst.data.labels import read_annotation
@@ -36,7 +36,7 @@ def match_expression(cohort: ExpressionCohort, training: ExpressionCohort) -> Ex
 def read_new_samples(
     spec: DataSpec, wanted: pd.Series, reading: dict[str, Any], recentre: bool
 ) -> ExpressionCohort:
-    """Samples that need no labels, with the ``wanted`` genes: their symbols by name. None is dropped for being low."""
+    """Read unlabelled samples. ``wanted`` maps the model's genes to symbols; none is dropped for low counts."""
     if unused := [key for key in ("labels", "survival", "keep", "genes") if getattr(spec, key)]:
         raise InputError(
             f"`{unused[0]}` does not apply to new samples. Give a file of just those to classify."
@@ -46,23 +46,22 @@ def read_new_samples(
         values, symbols, holds, account = named.expression, named.symbols, "", named.account
     else:
         account = Account()
-        turned = spec.orientation or _orientation(spec.expression, {*wanted, *wanted.index}, spec)
+        side = spec.orientation or _orientation(spec.expression, {*wanted, *wanted.index}, spec)
         matrix = read_samples_by_genes(
-            spec.expression, spec.model_copy(update={"orientation": turned}), (), account
+            spec.expression, spec.model_copy(update={"orientation": side}), (), account
         )
         values, symbols, holds = matrix.values, symbols_in(matrix), matrix.holds
     if spec.annotation:
         symbols = read_annotation(spec.annotation, values.columns, spec)
     transform = spec.transform or (None if recentre or spec.cohort else _as_in_training(values, reading))
-    values = on_one_scale(
-        values, holds, spec.model_copy(update={"transform": transform, "min_cpm": 0}), account
-    )
+    scaling = spec.model_copy(update={"transform": transform, "min_cpm": 0})
+    values = on_one_scale(values, holds, scaling, account)
     values = _renamed(values, symbols, wanted, reading, GeneMatcher(spec.gene_aliases, {}, account))
     return ExpressionCohort(values, pd.Series(index=values.index, dtype=object), account=account)
 
 
 def _as_in_training(values: pd.DataFrame, reading: dict[str, Any]) -> str:
-    """The training transform, unless it would put these values on another scale than it did those."""
+    """The training transform. Stop if it would put these values on another scale than the training values."""
     transform = reading.get("transform") or "none"
     if transform.startswith("log") and values.max(axis=None) < 30 and not logged_counts_base(values):
         raise InputError(
@@ -82,7 +81,7 @@ def _orientation(source: Path | InMemory, genes: set[str], spec: DataSpec) -> st
     """The side on which the signature's genes are seen, if the top of the table shows one."""
     if isinstance(source, Path) and source.is_dir():
         return None
-    table = open_table(source, "name|description|geneid|chr", spec.sheets.get("expression"))
+    table = open_table(source, MATRIX_HEADINGS, spec.sheets.get("expression"))
     names = {gene for gene in genes if not gene.isdigit()}
     if names.intersection(table.header[1:]):
         return "genes_in_columns"
@@ -96,6 +95,7 @@ def _renamed(
     reading: dict[str, Any],
     matcher: GeneMatcher,
 ) -> pd.DataFrame:
+    """The ``wanted`` genes' columns: the column of the same name, or else the mean of those with the same symbol."""
     columns = values.columns.to_series()
     own = columns if symbols is None else symbols.replace("", None).reindex(columns).fillna(columns)
     # Two platforms may both number their probes, so a number must stand for the same symbol in each.

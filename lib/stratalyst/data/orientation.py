@@ -33,12 +33,12 @@ def are_genes(first: Collection[str], second: Collection[str], known: Collection
     """
 
     def matched(names: Collection[str]) -> float:
-        names = _some(names)
+        names = _thinned(names)
         hits = sum(loose(name) in known or loose(patient_of(name)) in known for name in names)
         return hits / max(len(names), 1)
 
     def gene_like(names: Collection[str]) -> float:
-        signs = [bool(_GENE_LIKE.fullmatch(n)) - bool(_SAMPLE_LIKE.fullmatch(n)) for n in _some(names)]
+        signs = [bool(_GENE_LIKE.fullmatch(n)) - bool(_SAMPLE_LIKE.fullmatch(n)) for n in _thinned(names)]
         return sum(signs) / max(len(signs), 1) + 2 * any(name.upper() in _WELL_KNOWN for name in names)
 
     for lead in (matched(second) - matched(first), gene_like(first) - gene_like(second)):
@@ -47,7 +47,8 @@ def are_genes(first: Collection[str], second: Collection[str], known: Collection
     return None
 
 
-def _some(names: Collection[str]) -> list[str]:
+def _thinned(names: Collection[str]) -> list[str]:
+    """At most about a thousand of the names, evenly spaced."""
     return list(names)[:: 1 + len(names) // 1000]
 
 
@@ -62,7 +63,7 @@ def genes_in_rows(table: Table, rows: list[str], columns: list[str], known: Coll
     shorter, longer = sorted((len(rows), len(columns)))
     if longer >= max(1000, 5 * shorter) and table.head and not set(table.head[0][1:]) <= {"0", "1"}:
         return len(rows) == longer  # Expression has many genes. Mutations may be a small panel.
-    if corner in ID_COLUMNS.split()[:-1]:
+    if corner in ID_COLUMNS.split() and corner != "id":
         return False
     raise InputError(
         f"{table.name}: the names do not show whether the genes are the rows ({few(rows, 3)}) or the columns "

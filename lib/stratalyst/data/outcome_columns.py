@@ -44,7 +44,10 @@ class NoOutcomeError(InputError):
 
 @dataclass
 class Columns:
-    """Several ``times`` or ``statuses`` must agree. Times come either from those, or from the other two lists."""
+    """An outcome's columns. ``times``, or else ``deaths`` and ``last_seen``, give the time.
+
+    Several ``times`` must agree, and so must several ``statuses``.
+    """
 
     times: list[str]
     statuses: list[str]
@@ -74,10 +77,8 @@ class _Headings:
         noted = table.content.attrs.get("endpoint") if isinstance(table, FrameTable) else None
         if noted and _stem(noted) != self.endpoint:  # Its `time` and `event` are of another endpoint.
             names = [name for name in names if name not in ("time", "event")]
-        self.is_noted, self.stems = (
-            bool(noted),
-            {name: _stem(re.sub(r" \(\d\)$", "", name)) for name in names},
-        )
+        self.is_noted = bool(noted)
+        self.stems = {name: _stem(re.sub(r" \(\d\)$", "", name)) for name in names}
         self.dates = [name for name in names if is_date(frame[name])]
         self.undated = [name for name in names if name not in self.dates]
         self.with_unit = [name for name in self.undated if UNIT.search(key(name))]
@@ -87,7 +88,7 @@ class _Headings:
         return [name for name in among if re.fullmatch(pattern, self.stems[name])]
 
     def overall(self, pattern: str, among: list[str]) -> list[str]:
-        """Names that give no endpoint serve overall survival only."""
+        """As `like`, for names such as "time" that state no endpoint. They count only when the endpoint is OS."""
         return self.like(pattern, among) if self.endpoint == "os" else []
 
 
@@ -99,11 +100,8 @@ def outcome_columns(frame: pd.DataFrame, table: Table, options: Options) -> Colu
     found = _with_visits(frame, Columns(times, statuses, [], []), headings, table, options)
     has = {"time": found.times or found.last_seen or found.deaths, "status": statuses or found.deaths}
     for role in (role for role, columns in has.items() if not columns):
-        offered = [
-            e.upper()
-            for e in _ENDPOINTS
-            if e != headings.endpoint and headings.like(f"{e}(time)?", headings.undated)
-        ]
+        present = [short for short in _ENDPOINTS if headings.like(f"{short}(time)?", headings.undated)]
+        offered = [short.upper() for short in present if short != headings.endpoint]
         others = f", or set `endpoint` to one of {few(sorted(offered))}" if offered else ""
         raise NoOutcomeError(
             f"{table.name} has no column known to hold the {options.endpoint} {role}. Name it with "
@@ -139,9 +137,8 @@ def _times_and_statuses(
     is_ours = isinstance(table, FrameTable) and {"time", "event"} <= set(headings.stems)
     if is_ours and (headings.is_noted or endpoint == "os" or not times):
         return ["time"], ["event"]
-    return times or headings.overall(_TIME, headings.undated), statuses or headings.overall(
-        _STATUS, headings.plain
-    )
+    times = times or headings.overall(_TIME, headings.undated)
+    return times, statuses or headings.overall(_STATUS, headings.plain)
 
 
 def _with_visits(
@@ -168,6 +165,7 @@ def _with_visits(
 
 
 def _given(frame: pd.DataFrame, stems: dict[str, str], role: str, table: Table, options: Options) -> str:
+    """The column that the user named for the time or the status. Stop if its name is of another endpoint."""
     column = column_named(list(frame), getattr(options, f"{role}_column"), f"{role}_column", table.name)
     stated = re.fullmatch(f"({'|'.join(_ENDPOINTS)})(time|status|event|ind)?", stems.get(column, ""))
     if stated and stated[1] != _stem(options.endpoint):

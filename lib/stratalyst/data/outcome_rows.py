@@ -41,13 +41,13 @@ def outcome_of_rows(
         codes = statuses[columns.statuses[0]][1]
     if columns.deaths:
         time, event = _with_deaths(frame, read[columns.deaths[0]], time, event, columns, table, options)
-    has_slip = (frame[timed].notna() & read[timed].isna()).any(axis=1) & time.isna()
-    has_slip |= frame[columns.statuses[:1]].notna().any(axis=1) & event.isna()
+    is_unread = (frame[timed].notna() & read[timed].isna()).any(axis=1) & time.isna()
+    is_unread |= frame[columns.statuses[:1]].notna().any(axis=1) & event.isna()
     said = ", else ".join(f"{name} {unit}" for name, unit in units.items())
     is_ours = isinstance(table, FrameTable) and "endpoint" in table.content.attrs and timed == ["time"]
     if not (options.time_unit or columns.start or is_ours):
         check_plausible(time[time >= 0], "taken as days" not in units.values(), f"{table.name}, {said}")
-    rows = pd.DataFrame({"time": time, "event": event, "unreadable": has_slip})
+    rows = pd.DataFrame({"time": time, "event": event, "unreadable": is_unread})
     return rows, f"{options.endpoint} from {said}; {codes}"
 
 
@@ -60,7 +60,7 @@ def _with_deaths(
     table: Table,
     options: Options,
 ) -> tuple[pd.Series, pd.Series]:
-    """A day of death decides. Without one, the last visit is no time of death, unless the user names it as the time."""
+    """Times and events, given the days of death. For the dead, a last visit counts only if it is `time_column`."""
     is_unreadable = frame[died.name].notna() & died.isna()
     is_alive = (event == 0) & bool(columns.statuses)
     died = died.mask(is_alive & (died == 0))  # Some tables write 0 for no death.

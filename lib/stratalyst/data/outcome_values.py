@@ -41,9 +41,10 @@ def is_date(column: pd.Series) -> bool:
     )
 
 
-def _read(
+def _map_cells(
     column: pd.Series, meanings: dict[str, float], table: Table, complaint: str, remedy: str
 ) -> pd.Series:
+    """Each cell's number from ``meanings``, or NaN. Stop if too many cells have none."""
     values = column.map(meanings).astype(float)
     unreadable = column[column.notna() & values.isna()]
     if too_many(len(unreadable), column.count()):
@@ -66,7 +67,8 @@ def days(column: pd.Series, table: Table, options: Options) -> tuple[pd.Series, 
             meanings[cell] = to_number(cell, mark) * DAYS[unit or "days"]
     meanings = {cell: time for cell, time in meanings.items() if time <= _LIFETIME}
     remedy = "Correct them, or set `time_unit`, `decimal` or another `time_column`."
-    return _read(column, meanings, table, f"cannot be a patient's time in {unit or 'days'}", remedy), unit
+    complaint = f"cannot be a patient's time in {unit or 'days'}"
+    return _map_cells(column, meanings, table, complaint, remedy), unit
 
 
 def check_plausible(times: pd.Series, is_stated: bool, where: str) -> None:
@@ -87,9 +89,8 @@ def days_since(dates: pd.DataFrame, start: str, table: Table, options: Options) 
     """Each column of dates as the days since the column ``start``."""
     cells = pd.Series(dates.stack().unique(), dtype=object)
     parts = cells.str.extract(_DAY_AND_MONTH).dropna().astype(int)
-    shown = [
-        order for order, place in {"day_first": 0, "month_first": 1}.items() if (parts[place] > 12).any()
-    ]
+    places = {"day_first": 0, "month_first": 1}
+    shown = [order for order, day in places.items() if (parts[day] > 12).any()]
     order = options.date_order or (shown[0] if len(shown) == 1 else None)
     if order is None and len(doubtful := parts.index[parts[0] != parts[1]]):
         raise InputError(
@@ -110,7 +111,7 @@ def days_since(dates: pd.DataFrame, start: str, table: Table, options: Options) 
     numbers = (moments.dt.normalize() - pd.Timestamp(0, tz="UTC")).dt.days
     meanings = dict(zip(cells, numbers, strict=True))
     remedy = "Write each as in 2021-12-31, or check `date_order`."
-    read = dates.apply(lambda column: _read(column, meanings, table, "cannot be a date", remedy))
+    read = dates.apply(lambda column: _map_cells(column, meanings, table, "cannot be a date", remedy))
     since = read.sub(read[start], axis=0)
     return since.mask(since > _LIFETIME)
 
@@ -118,7 +119,7 @@ def days_since(dates: pd.DataFrame, start: str, table: Table, options: Options) 
 def is_event(cell: str, is_overall: bool = True) -> bool | None:
     """None if the cell does not say. Whether a death of another cause is an event depends on the endpoint."""
     coded = re.fullmatch(r"([01])(?:[.,]0*|\s*:\s*(\D.*))?", cell)
-    word = key(coded[2] or "" if coded else cell)
+    word = key(coded[2] or "") if coded else key(cell)
     if coded and not (is_overall and word in _EVENTS):
         return coded[1] == "1"
     if word in _EVENTS:
@@ -143,14 +144,11 @@ def events(column: pd.Series, table: Table, options: Options) -> tuple[pd.Series
         if absent := [code for code in wanted if not any(means(cell, code) for cell in cells)]:
             raise InputError(f"`event_values`: {where} has no {absent[0]!r}. It holds {few(cells, 10)}.")
     else:
-        meaning = _usual_meanings(
-            cells, key(str(column.name)), key(options.endpoint) in ("os", "overallsurvival")
-        )
+        is_overall = key(options.endpoint) in ("os", "overallsurvival")
+        meaning = _usual_meanings(cells, key(str(column.name)), is_overall)
         unclear = [cell for cell in cells if meaning[cell] is None]
-        is_slip = {True, False} <= set(meaning.values()) and not too_many(
-            column.isin(unclear).sum(), column.count(), 0.05
-        )
-        if unclear and not is_slip:
+        has_both = {True, False} <= set(meaning.values())
+        if unclear and (not has_both or too_many(column.isin(unclear).sum(), column.count(), 0.05)):
             raise InputError(
                 f"{where} holds {few(cells, 10)}, and it is not clear what {few(list(map(repr, unclear)))} means. "
                 "List every code for an event under `event_values`, or name another `status_column`."

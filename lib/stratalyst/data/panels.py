@@ -17,8 +17,8 @@ from stratalyst.errors import InputError
 
 PANEL_COLUMNS = "genepanel genepanelid seqassayid panel panelid panelname panelversion sequencingpanel"
 EXOME = "exome"
-_WHOLE = re.compile(r"wes|wxs|wgs|wxswgs|(whole)?(exome|genome)(sequencing)?")
-_FEW = 0.1
+_EXOME_OR_GENOME = re.compile(r"wes|wxs|wgs|wxswgs|(whole)?(exome|genome)(sequencing)?")
+_MAX_LEFT_OUT = 0.1
 """The share of the patients, or else two of them, who may be left out to save most of the genes."""
 
 
@@ -32,7 +32,7 @@ class Panels:
 
 
 def find_panels(of_patient: pd.Series | None, called: pd.DataFrame, options: Options) -> Panels | None:
-    """``called`` is patients by genes, with silent calls too. Without a list, those show what a panel covers."""
+    """Each panel's genes: from its list, or else those ``called`` (patients by genes, silent calls included)."""
     if isinstance(options.panels, str) and options.panels.lower() == "none":
         return None
     if of_patient is None:
@@ -52,7 +52,7 @@ def find_panels(of_patient: pd.Series | None, called: pd.DataFrame, options: Opt
             # A list's old symbol may stand for several genes, as MLL2 does. The panel's calls show which.
             panels.genes[name] |= matcher.once_called(genes, seen)
             panels.listed.append(name)
-        elif not _WHOLE.fullmatch(key(name)):
+        elif not _EXOME_OR_GENOME.fullmatch(key(name)):
             panels.genes[name] = set(seen)
     return panels
 
@@ -96,7 +96,8 @@ def on_shared_genes(
     def covered(names: list[str]) -> set[str]:
         return set.intersection(*(panels.genes[name] for name in names)) if names else set(mutations.columns)
 
-    few_patients = max(_FEW * len(mutations), min(2, len(mutations) // 4))
+    # Rare panels may be left out, narrowest first. Stop once half of the genes that this could give are shared.
+    few_patients = max(_MAX_LEFT_OUT * len(mutations), min(2, len(mutations) // 4))
     rare = [name for name in narrowest_first if sizes[name] <= few_patients]
     choices = [rare[:n] for n in range(len(rare) + 1) if sizes[rare[:n]].sum() <= few_patients]
     shared = [covered([name for name in narrowest_first if name not in dropped]) for dropped in choices]
@@ -122,8 +123,7 @@ def on_shared_genes(
             f"The gene panels share so few genes ({len(genes):,}) that most mutated patients would have no mutation "
             f"left: {few(shown)}. List their genes under `panels`, or choose among them with `keep`."
         )
-    cost = (
-        f"{carriers.sum() / mutations.to_numpy().sum():.0%} of the mutations, most in {few(carriers.index)}"
-    )
+    share = carriers.sum() / mutations.to_numpy().sum()
+    cost = f"{share:.0%} of the mutations, most in {few(carriers.index)}"
     account.count("Genes that not every panel is known to cover, dropped", len(carriers), cost, is_fault=True)
     return kept, sorted(genes)

@@ -57,10 +57,8 @@ def prepare(cohort: ExpressionCohort, spec: DataSpec, holds: str) -> ExpressionC
         raise InputError("No gene varies between the samples.")
     values = values if varies.all() else values.loc[:, varies]
     gaps = values.isna().sum()
-    detail = f"in {(gaps > 0).sum():,} genes; filled from the training samples of each split" * bool(
-        gaps.any()
-    )
-    account.count("Missing values", gaps.sum(), detail)
+    detail = f"in {(gaps > 0).sum():,} genes; filled from the training samples of each split"
+    account.count("Missing values", gaps.sum(), detail if gaps.any() else "")
     classes = [f"{name} ({n})" for name, n in labels.value_counts().sort_index().items()]
     named = f"{labels.name}: " if labels.name else ""
     account.count("Samples in the cohort", len(labels), named + few(classes, 12))

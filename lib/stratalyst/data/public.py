@@ -67,9 +67,8 @@ def mutation_cohort(spec: DataSpec) -> tuple[MutationCohort, Panels | None]:
         profiles = from_calls(calls, Options(), Samples(), None, account, name)
         mutations, variants = profiles.mutations, profiles.variants
     else:
-        mutations = read_profiles(
-            fetch(f"{_TCGA_CODES[name]}_sm_data.txt"), Options(), None, account
-        ).mutations
+        file = fetch(f"{_TCGA_CODES[name]}_sm_data.txt")
+        mutations = read_profiles(file, Options(), None, account).mutations
         if name != "lung":
             file = fetch(f"CancerSubnetwork_{_TCGA_CODES[name]}_cluster_assignments.csv")
             reference = pd.read_csv(file, names=["patient", "subtype"], index_col=0)["subtype"]
@@ -119,9 +118,8 @@ def _msk_met(account: Account) -> tuple[MutationCohort, Panels | None]:
     months = pd.to_numeric(patients["OS_MONTHS"])
     followed = called[called.isin(patients.index[months > 0])]
     account.leave_out(called.difference(followed), "no positive survival time")
-    mutations = (
-        calls.assign(mutated=np.int8(1)).set_index(["sample", "gene"])["mutated"].unstack(fill_value=0)
-    )
+    ones = calls.assign(mutated=np.int8(1)).set_index(["sample", "gene"])["mutated"]
+    mutations = ones.unstack(fill_value=0)
     mutations = mutations.reindex(called, fill_value=0).rename_axis(columns=None)
     panels = find_panels(patients["GENE_PANEL"].reindex(called), mutations, Options())
 

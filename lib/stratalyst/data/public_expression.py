@@ -70,11 +70,8 @@ def _classic(name: str, account: Account) -> Parts:
             classes = ["tumour" if code == max(classes) else "normal" for code in classes]
     names = [f"gene_{i + 1}" for i in range(values.shape[1])] if genes is None else np.asarray(genes).tolist()
     samples = [f"sample_{i + 1:03}" for i in range(len(values))]
-    return (
-        _counted(pd.DataFrame(values, samples, names), account),
-        pd.Series(classes),
-        pd.DataFrame(index=samples),
-    )
+    frame = _counted(pd.DataFrame(values, samples, names), account)
+    return frame, pd.Series(classes), pd.DataFrame(index=samples)
 
 
 def _glioma(name: str, account: Account) -> Parts:

@@ -48,9 +48,8 @@ class Samples:
     def ignore(self, left_out: Collection[str]) -> None:
         """Keep samples that were left out from coming back as sequenced and unmutated."""
         self.in_table = [name for name in self.in_table if standard(name) not in left_out]
-        self.sequenced = self.sequenced and [
-            name for name in self.sequenced if standard(name) not in left_out
-        ]
+        if self.sequenced:
+            self.sequenced = [name for name in self.sequenced if standard(name) not in left_out]
 
     def without_calls(self, called: Collection[str], account: Account) -> list[str]:
         """The sequenced samples that are not among those ``called``."""
@@ -62,9 +61,9 @@ class Samples:
         tested = set(map(folded, [*sequenced, *called]))
         account.leave_out([name for name in self.in_table if folded(name) not in tested], "not sequenced")
         seen = set(paired(called, sequenced).values())
-        quiet = [standard(name) for name in sequenced if name not in seen]
-        account.note_patients("Sequenced samples with no call at all", quiet)
-        return quiet
+        uncalled = [standard(name) for name in sequenced if name not in seen]
+        account.note_patients("Sequenced samples with no call at all", uncalled)
+        return uncalled
 
     def by_patient(self, chosen: Mapping[str, str]) -> pd.DataFrame:
         """The table's row for each patient's chosen sample."""
@@ -92,9 +91,8 @@ def read_samples(mutations: Path | InMemory, options: Options, account: Account)
         table = Table(matrix, "sampleid|mutations")
         if column := table.find("mutations"):  # NA there means that no panel was used.
             frame = table.frame().dropna(subset=table.header[0])
-            samples.panels |= dict(
-                zip(frame.iloc[:, 0].map(folded), frame[column].fillna(EXOME), strict=True)
-            )
+            ids, panels = frame.iloc[:, 0].map(folded), frame[column].fillna(EXOME)
+            samples.panels |= dict(zip(ids, panels, strict=True))
     return samples
 
 
@@ -119,8 +117,7 @@ def _read_table(path: Path | InMemory, account: Account) -> Samples:
     }
     used = ", ".join(f"{role}: {name}" for role, name in ({"sample": sample} | columns).items() if name)
     account.count("Samples in the sample table", len(names), f"{table.name}: {used}")
-    facts: list[dict[str, str]] = [
-        frame[name].dropna().to_dict() if name else {} for name in columns.values()
-    ]
+    facts: list[dict] = [frame[name].dropna().to_dict() if name else {} for name in columns.values()]
+    owners, kinds, panels = facts
     described = typed(frame.drop(columns=list({sample, patient or sample})))
-    return Samples(in_table=names, owners=facts[0], kinds=facts[1], panels=facts[2], table=described)
+    return Samples(in_table=names, owners=owners, kinds=kinds, panels=panels, table=described)

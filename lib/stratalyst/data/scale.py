@@ -10,8 +10,11 @@ from stratalyst.errors import InputError
 
 _ENOUGH_GENES = 30
 """With fewer, a sample's level cannot be told from its genes' own differences."""
-_LEVEL = 0.4
-"""Of the spread that is left in the genes. Eight normalised public sets have up to 0.3, and the raw colon set 0.96."""
+_MAX_LEVEL_SPREAD = 0.4
+"""The limit on the standard deviation of the samples' levels, over that of a typical gene once levels are removed.
+
+Eight normalised public sets have up to 0.3, and the raw colon set 0.96.
+"""
 _OVERRIDE = "`transform: none` takes the values as they are."
 
 
@@ -25,10 +28,11 @@ def on_one_scale(values: pd.DataFrame, holds: str, spec: DataSpec, account: Acco
             "Genes whose values are log(count + 1), taken back to counts", values.shape[1], f"base {base:.3g}"
         )
         values, transform = np.maximum(base**values - 1, 0), "log_cpm"
-    transform = transform or _called_for(values, _some_genes(values), holds)
+    transform = transform or _implied_transform(values, _some_genes(values), holds)
     if transform == "none":
         return values
-    account.count("Genes transformed", values.shape[1], transform + " (by default)" * (not spec.transform))
+    detail = transform if spec.transform else f"{transform} (by default)"
+    account.count("Genes transformed", values.shape[1], detail)
     values = _transformed(values, transform, spec.min_cpm, account)
     values.attrs["transform"] = transform
     return values
@@ -66,7 +70,7 @@ def _transformed(values: pd.DataFrame, transform: str, min_cpm: float, account: 
     return np.log2(values + 1)
 
 
-def _called_for(values: pd.DataFrame, some: np.ndarray, holds: str) -> str:
+def _implied_transform(values: pd.DataFrame, some: np.ndarray, holds: str) -> str:
     """The transform that the format implies, or "none". ``some`` is a sample of the genes."""
     positive, has_negatives = some[some > 0], bool((some < 0).any())
     # RSEM's and Salmon's estimated counts are whole for most genes only.
@@ -103,15 +107,14 @@ def _are_logged_counts(some: np.ndarray) -> bool:
     fractional = np.sort(some[np.abs(some - some.round()) > 1e-3])
     counts = 2 ** fractional[: max(30, np.sum(fractional < 5))] - 1
     nearest = pd.Series(counts.round())
-    telling = ~nearest.isin(
-        nearest.mode()[:1]
-    ).to_numpy()  # An array's floor is one value, and may seem whole.
+    # The commonest value is not counted: it may be an array's floor, and seem whole by chance.
+    telling = ~nearest.isin(nearest.mode()[:1]).to_numpy()
     is_whole = (np.abs(counts - nearest) < 0.06) & (counts > 1)
     return nearest[is_whole].nunique() >= 6 and is_whole[telling].mean() > 0.7
 
 
 def _check_alike(logs: np.ndarray, samples: pd.Index, remedy: str) -> None:
-    """Stop if the samples differ in spread, or in level by much against what their genes do beside that."""
+    """Stop if the samples differ much in spread, or in overall level compared with how much a gene varies."""
     logs = logs[:, np.isfinite(logs).mean(axis=0) > 0.5]
     if logs.shape[1] < _ENOUGH_GENES:
         return
@@ -127,7 +130,7 @@ def _check_alike(logs: np.ndarray, samples: pd.Index, remedy: str) -> None:
     deviations = (logs - typical)[:, expressed]
     levels = pd.Series(np.median(deviations, axis=1), samples)
     rest = np.median((deviations - levels.to_numpy()[:, None]).std(axis=0))
-    if levels.std() > rest * (_LEVEL + 2 / np.sqrt(deviations.shape[1])):
+    if levels.std() > rest * (_MAX_LEVEL_SPREAD + 2 / np.sqrt(deviations.shape[1])):
         raise InputError(
             f"The samples differ in level: most genes are {levels.max() - levels.min():.2g} higher, on a log scale, in "
             f"{levels.idxmax()} than in {levels.idxmin()}. That alone can fake a signature. {remedy} {_OVERRIDE}"

@@ -33,7 +33,8 @@ def simulate_mutations(
     off_hub = rng.permutation(np.arange(n_genes // 10, n_genes))
     *modules, hidden = off_hub[: (n_subtypes + 1) * MODULE_SIZE].reshape(-1, MODULE_SIZE)
     for module in (*modules, hidden):
-        network.add_edges_from(module[np.argwhere(np.triu(rng.random((MODULE_SIZE,) * 2) < 0.4, 1))].tolist())
+        is_linked = np.triu(rng.random((MODULE_SIZE, MODULE_SIZE)) < 0.4, 1)
+        network.add_edges_from(module[np.argwhere(is_linked)].tolist())
 
     subtype = rng.permutation(np.arange(n_patients) % n_subtypes)
     carrier = rng.random(n_patients) < 1 / 3

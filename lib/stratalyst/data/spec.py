@@ -44,10 +44,10 @@ GENE_SETS = {"oncogenic": "oncogenic_sig_patwhays.tsv", "hallmark": "h.all.v7.0.
 _BUILT_IN = {"network": [*NETWORKS], "panels": ["none"], "gene_sets": [*GENE_SETS, "none"]}
 """The keys that take one of these names, or else a path."""
 
-_listed = BeforeValidator(lambda value: value if isinstance(value, list | tuple | set) else [value])
+_as_list = BeforeValidator(lambda value: value if isinstance(value, list | tuple | set) else [value])
 # YAML reads `no` as false and `007` as 7. The types are kept, so that matching can allow for that.
 Value = bool | int | float | str
-Values = Annotated[list[Value], _listed, Field(min_length=1)]
+Values = Annotated[list[Value], _as_list, Field(min_length=1)]
 Unit = Literal["days", "weeks", "months", "years"]
 Orientation = Literal["genes_in_rows", "genes_in_columns"]
 Mark = Literal[".", ","]
@@ -120,9 +120,8 @@ def absolute_paths(data: Mapping[str, Any], base: Path) -> dict[str, Any]:
     for key, names in _BUILT_IN.items():
         if key in paths and str(paths[key]).lower() in names:
             del paths[key]
-    paths = {
-        key: path for key, path in paths.items() if not str(path).startswith("<")
-    }  # These were in memory.
+    # A frame or graph is recorded as "<its name>", which is no path.
+    paths = {key: path for key, path in paths.items() if not str(path).startswith("<")}
     found = {key: (base / path.expanduser()).absolute() for key, path in paths.items()}
     return {key: str(path) if key in _BUILT_IN else path for key, path in found.items()}
 
@@ -175,10 +174,10 @@ class Options(BaseModel):
     sample_column: str | None = _option("The mutation table's column of sample or patient ids.")
     gene_column: str | None = _option("The mutation table's column of genes.")
     class_column: str | None = _option("The mutation table's column of variant classes.")
-    variant_classes: Annotated[list[str], _listed] | None = _option(
+    variant_classes: Annotated[list[str], _as_list] | None = _option(
         "The variant classes that count as mutations: `non_silent` (the default), `all`, or class names."
     )
-    filters: Annotated[list[str], _listed] | None = _option(
+    filters: Annotated[list[str], _as_list] | None = _option(
         "Words under FILTER that pass, beside PASS; or `all`."
     )
     missing_as_unmutated: bool = Field(

@@ -32,8 +32,7 @@ from stratalyst.data.tables import Table, column_named
 from stratalyst.errors import InputError
 
 _ID_KINDS = (PATIENT_COLUMNS, SAMPLE_COLUMNS, "caseid case", "id")
-_CODE = r"(?=.*\d)(?=.*[^\W\d])\S+"
-"""One word with both letters and digits."""
+_LETTERS_AND_DIGITS = r"(?=.*\d)(?=.*[^\W\d])\S+"
 _NEVER_IDS = re.compile(
     r"age.*|.*(age|stage|grade|sex|gender|time|days|months|years|status|score|size|weight)"
 )
@@ -76,10 +75,8 @@ def read_clinical(
     path: Path | InMemory, options: Options, account: Account, *, need_outcome: bool = True
 ) -> Clinical:
     """Every patient of a clinical table, whether or not the outcome is known."""
-    named = [
-        key(name) for name in (options.patient_column, options.time_column, options.status_column) if name
-    ]
-    words = "|".join([*ID_COLUMNS.split(), "case", *named, HEADINGS])
+    named = filter(None, [options.patient_column, options.time_column, options.status_column])
+    words = "|".join([*ID_COLUMNS.split(), "case", *map(key, named), HEADINGS])
     path = layout.survival_file(path) if isinstance(path, Path) else path
     table = open_table(path, words, options.sheets.get("survival"))
     frame = gdc.as_plain_table(table.frame(), table, account)
@@ -136,11 +133,11 @@ def _id_column(frame: pd.DataFrame, used: list[str], table: Table, options: Opti
         return [name for name in distinct if frame[name].dropna().str.fullmatch(form).all()]
 
     if not table.may_number_rows():
-        candidates = [first, *others_like(_CODE)] if first in possible else []
+        candidates = [first, *others_like(_LETTERS_AND_DIGITS)] if first in possible else []
     elif table.numbers_rows():
-        candidates = others_like(_CODE) or others_like(r"[\w -]+")
+        candidates = others_like(_LETTERS_AND_DIGITS) or others_like(r"[\w -]+")
     else:  # Filtering leaves gaps in row numbers, which then look like ids.
-        candidates = others_like(_CODE) or [first, *others_like(r"[\w -]+")]
+        candidates = others_like(_LETTERS_AND_DIGITS) or [first, *others_like(r"[\w -]+")]
     if not candidates:
         raise InputError(
             f"{table.name}: which of {few(list(frame), 20)} holds the ids? Set `patient_column`"

@@ -22,7 +22,7 @@ from stratalyst.errors import InputError
 
 Row = list[str]
 
-_NOTE = ("#", "!", "^")
+_COMMENT_MARKS = ("#", "!", "^")
 _BLANK = ' \t\xa0"`'
 _BLOCK = 300_000  # Cells that are split at once.
 SUMMARY_ROW = re.compile(r"((grand )?totals?|sum|mean|average|median):?", re.I)
@@ -49,15 +49,19 @@ def _has_number(row: Row) -> bool:
 
 
 def _is_note(line: str) -> bool:
-    """A comment or footnote below the header. It needs more than its mark, since #12 may be a patient."""
+    """Whether a line below the header is a comment or footnote. A "#" alone is not enough: #12 may be a patient."""
     first, _, rest = line.partition("\t")
-    if first.startswith(_NOTE):
+    if first.startswith(_COMMENT_MARKS):
         return first[1:2] in " #" or not rest.strip("\t")
     return first.strip().count(" ") > 1 and not rest.strip("\t")
 
 
 def _has_row_names(header: Row, head: list[Row]) -> bool:
-    """R writes no heading over its row names. A separator at each row's end looks the same, unless times shift."""
+    """Whether each row has one cell more than the header because R wrote no heading over the row names.
+
+    If every last cell is empty, the rows may just end in a separator. They do not if the numbers of a time or an
+    age stand one column to the right of their heading.
+    """
     if not head or any(len(row) != len(header) + 1 for row in head):
         return False
     times = [i for i, name in enumerate(header) if re.search(r"time|days|months|^age$", key(name))]
@@ -93,7 +97,7 @@ class Table:
         room = 100
         for line in self.all_lines():
             top.append([clean(cell) for cell in line.split("\t")])
-            room -= 0 if line.startswith(_NOTE) else 1 + len(top[-1]) // 2000
+            room -= 0 if line.startswith(_COMMENT_MARKS) else 1 + len(top[-1]) // 2000
             if room <= 0 or len(top) > 2000:
                 break
         is_gct = len(top) > 2 and top[0][0] in ("#1.2", "#1.3")
@@ -131,10 +135,11 @@ class Table:
             raise InputError(f"{self.name} has no sheet {wanted!r} (`sheets`), only {few(book.sheet_names)}.")
         name = max(sheets, key=lambda name: sum(map(_filled, sheets[name])))
         self._sheet = [as_line(row) for row in sheets[name] if any(row)]
-        self.name += f" (sheet {name})" * (len(book.sheet_names) > 1)
+        if len(book.sheet_names) > 1:
+            self.name += f" (sheet {name})"
 
     def _choose_separator(self) -> None:
-        content = (line for line in read_lines(self.path) if line.strip() and not line.startswith(_NOTE))
+        content = (line for line in read_lines(self.path) if line.strip() and line[0] not in _COMMENT_MARKS)
         lines = [line[:20_000] for line in islice(content, 50)]
 
         def agreement(separator: str) -> int:
@@ -154,14 +159,14 @@ class Table:
         self.separator = best if agreement(best) else " "
 
     def _find_header(self, top: list[Row]) -> int:
-        content = [i for i, row in enumerate(top) if not row[0].startswith(_NOTE)]
+        content = [i for i, row in enumerate(top) if not row[0].startswith(_COMMENT_MARKS)]
         if not content:
             raise InputError(f"{self.name} holds no table.")
         rows = [top[i] for i in content]
         for n in range(min(len(rows), 30)):
             if self._known_words(rows[n]) >= 2:  # A title may use such words too, but fewer of them.
                 return max(content[n : n + 3], key=lambda i: self._known_words(top[i]))
-        for place in (i - 1 for i in content if i and top[i - 1][0].startswith(_NOTE)):
+        for place in (i - 1 for i in content if i and top[i - 1][0].startswith(_COMMENT_MARKS)):
             comment, first = top[place], top[place + 1]  # STRING and BioGRID write their header as a comment.
             over_numbers = place + 1 == content[0] and _has_number(first) and not _has_number(comment)
             if len(comment) == len(first) and (over_numbers or self._known_words(comment) >= 2):
@@ -169,15 +174,12 @@ class Table:
         usual = median_high(map(_filled, rows))
         enough = min(usual, 2) if usual <= 3 else usual * 0.6
         for place, row, below in zip(content, rows, [*rows[1:], []], strict=True):
-            is_title = not _has_number(row) and (
-                (self.separator == " " and len(row) > usual)
-                or (
-                    _filled(row) < _filled(below) - (not row[0])
-                    and not _has_number(below)
-                    and any(map(_has_number, rows))
-                )
-            )
-            if _filled(row) + (not row[0]) >= enough and not is_title and not row[0].endswith(":"):
+            corner = 0 if row[0] else 1  # A header may leave the cell above the rows' names empty.
+            is_sentence = self.separator == " " and len(row) > usual
+            is_above_header = _filled(row) + corner < _filled(below) and not _has_number(below)
+            may_be_title = is_sentence or (is_above_header and any(map(_has_number, rows)))
+            is_title = may_be_title and not _has_number(row)
+            if _filled(row) + corner >= enough and not is_title and not row[0].endswith(":"):
                 return place
         return content[0]
 
@@ -198,7 +200,7 @@ class Table:
             else:
                 try:  # A quoted cell may run on over further lines, except in a comment.
                     whole = chain([line.rstrip(" ")], (f" {more}" for more in lines))
-                    cells = _split(whole, separator, strict=not line.startswith(_NOTE))
+                    cells = _split(whole, separator, strict=not line.startswith(_COMMENT_MARKS))
                     if separator == "\t" and any(cell.count("\t") > 2 for cell in cells):
                         raise csv.Error("The cell has swallowed other rows.")
                     yield as_line(cells)
@@ -214,12 +216,13 @@ class Table:
 
     def lines(self, with_header: bool = False) -> Iterator[str]:
         """The rows below the header, as `all_lines` gives them."""
-        for line in islice(self.all_lines(), self._start + (not with_header), None):
-            if not ((line[0] in _NOTE or " " in line) and _is_note(line)):
+        first = self._start if with_header else self._start + 1
+        for line in islice(self.all_lines(), first, None):
+            if not ((line[0] in _COMMENT_MARKS or " " in line) and _is_note(line)):
                 yield line
 
     def count_rows(self) -> int:
-        """Room for the rows. Near a matrix's limits they are counted exactly, but never far beyond."""
+        """An upper bound on the number of rows. Near a matrix's limits they are counted, up to the limit."""
         most = min(LIMITS["features"], LIMITS["matrix cells"] // self._width)
         if self._sheet is None and (bound := most_lines(self.path, most)):
             return bound
@@ -318,9 +321,8 @@ class Table:
 
 def column_named(columns: Sequence[str], given: str, parameter: str, source: str) -> str:
     """The column that a parameter names, as written or but for case and punctuation."""
-    found = [name for name in columns if name == given] or [
-        name for name in columns if key(name) == key(given)
-    ]
+    exact = [name for name in columns if name == given]
+    found = exact or [name for name in columns if key(name) == key(given)]
     if not found:
         raise InputError(f"`{parameter}`: {source} has no column {given!r}. It has {few(columns, 40)}.")
     return found[0]

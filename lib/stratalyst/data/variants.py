@@ -66,7 +66,7 @@ def kinds_of(classes: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(np.array(places, np.int8)[classes.cat.codes], [*_KINDS, "Other"])
 
 
-def says_origin(status: str) -> bool:
+def is_not_somatic(status: str) -> bool:
     return bool(_NOT_SOMATIC.fullmatch(key(status)))
 
 
@@ -147,7 +147,7 @@ def _failures(calls: pd.DataFrame, options: Options) -> dict[str, tuple[str, np.
     says_somatic = "somatic" in map(key, calls["status"].cat.categories)
 
     def is_inherited(status: str) -> object:
-        return says_origin(status) or (says_somatic and key(status) == "none")
+        return is_not_somatic(status) or (says_somatic and key(status) == "none")
 
     def has_failed(filters: str) -> bool:
         failed = [term for term in terms_of(filters) if term not in allowed and not _PASSED.fullmatch(term)]

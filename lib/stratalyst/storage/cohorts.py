@@ -37,9 +37,8 @@ def read_frame(path: Path) -> pd.DataFrame:
 def _write_categories(path: Path, table: pd.DataFrame) -> None:
     columns = {name: values.astype("category").cat for name, values in table.items()}
     arrays = {name: own.codes.to_numpy() for name, own in columns.items()}
-    write_arrays(
-        path, arrays | {f"{name}.levels": own.categories.to_numpy(str) for name, own in columns.items()}
-    )
+    levels = {f"{name}.levels": own.categories.to_numpy(str) for name, own in columns.items()}
+    write_arrays(path, arrays | levels)
 
 
 def _read_categories(path: Path) -> pd.DataFrame:
@@ -83,7 +82,8 @@ def write_cohort(
         "columns": list(map(str, clinical.columns)),
     }
     write_frame(folder / "values.npz", values)
-    write_json(folder / "clinical.json", {name: _plain(clinical[name]) for name in _used(facts, covariates)})
+    used = _columns_in_use(facts, covariates)
+    write_json(folder / "clinical.json", {name: _plain(clinical[name]) for name in used})
     series = [name for name, value in facts.items() if isinstance(value, pd.Series)]
     facts["series"] = {name: _plain(facts.pop(name)) for name in series}
     write_json(folder / "facts.json", facts)
@@ -94,31 +94,26 @@ def read_cohort(folder: Path, covariates: Sequence[str] | None = None) -> Any:
     facts, values = read_json(folder / "facts.json"), read_frame(folder / "values.npz")
     facts |= {name: _series(plain) for name, plain in facts.pop("series").items()}
     facts["account"] = Account(**facts["account"])
-    clinical = pd.DataFrame(
-        {name: _series(plain) for name, plain in read_json(folder / "clinical.json").items()}
-    )
-    if missing := [name for name in _used(facts, covariates) if name not in clinical]:
+    written = read_json(folder / "clinical.json")
+    clinical = pd.DataFrame({name: _series(plain) for name, plain in written.items()})
+    if missing := [name for name in _columns_in_use(facts, covariates) if name not in clinical]:
         clinical = pd.concat([clinical, _read_again(missing, facts["options"], facts["inputs"])], axis=1)
     values.attrs, kind, _ = facts.pop("attrs"), facts.pop("kind"), facts.pop("columns")
     if kind == "ExpressionCohort":
         return ExpressionCohort(values, sample_info=clinical.reindex(values.index), **facts)
     if (folder / "variants.npz").exists():
         facts["variants"] = _read_categories(folder / "variants.npz")
-    return MutationCohort(
-        values.rename_axis("patient"), clinical, read_graph(folder / "network.npz"), **facts
-    )
+    network = read_graph(folder / "network.npz")
+    return MutationCohort(values.rename_axis("patient"), clinical, network, **facts)
 
 
-def _used(facts: dict[str, Any], covariates: Sequence[str] | None) -> list[str]:
+def _columns_in_use(facts: dict[str, Any], covariates: Sequence[str] | None) -> list[str]:
     columns = facts["columns"]
     if facts["kind"] == "MutationCohort":
         return ["time", "event", *columns_named(columns, covariates)]
     if facts["options"].get("analysis") == "subtypes":
-        return list(
-            dict.fromkeys(
-                ["time", "event", *columns_named(columns, covariates), *filter(names_a_batch, columns)]
-            )
-        )
+        used = ["time", "event", *columns_named(columns, covariates), *filter(names_a_batch, columns)]
+        return list(dict.fromkeys(used))
     return [
         name for name in columns if names_a_batch(name) or name in columns_named(columns, covariates or [])
     ]
@@ -140,13 +135,12 @@ def read_ids(folder: Path) -> frozenset[str]:
     """Everyone whom a written cohort names, those left out included."""
     with np.load(folder / "values.npz", allow_pickle=False) as archive:
         analysed = archive["rows"].tolist()
-    return frozenset(
-        [*analysed, *(name for name, _ in read_json(folder / "facts.json")["account"]["left_out"])]
-    )
+    left_out = read_json(folder / "facts.json")["account"]["left_out"]
+    return frozenset([*analysed, *(name for name, _ in left_out)])
 
 
 def _plain(series: pd.Series) -> dict[str, list[Any]]:
-    """Lists keep `007` text, and every digit of a number."""
+    """A series as JSON lists, which keep `007` as text and every digit of a number, as CSV would not."""
     return {"index": series.index.astype(str).tolist(), "data": series.tolist()}
 
 

@@ -27,7 +27,7 @@ def write_estimator(folder: Path, estimator: BaseEstimator) -> None:
             settings = value.get_params(deep=False)
             settings.pop("n_jobs", None)  # It changes no result.
             own = {name: plain(setting, f"{place}.{name}") for name, setting in settings.items()}
-            return {"estimator": _name(type(value)), "settings": own}
+            return {"estimator": _full_name(type(value)), "settings": own}
         if isinstance(value, nx.Graph):
             write_graph(folder / f"{place}.npz", value)
             return {"graph": f"{place}.npz"}
@@ -40,9 +40,9 @@ def write_estimator(folder: Path, estimator: BaseEstimator) -> None:
             return {"array": value.tolist()} if value.ndim else value.item()
         if value is None or isinstance(value, bool | int | float | str):
             return value
-        return (
-            {"function": _name(value)} if hasattr(value, "__qualname__") else {"object": type(value).__name__}
-        )
+        if hasattr(value, "__qualname__"):
+            return {"function": _full_name(value)}
+        return {"object": type(value).__name__}
 
     write_json(folder / "estimator.json", plain(estimator, "estimator"))
 
@@ -51,12 +51,12 @@ def read_estimator(folder: Path) -> Any:
     def built(value: Any) -> Any:
         match value:
             case {"estimator": name, "settings": settings}:
-                kind = _found(*name)
+                kind = _look_up(*name)
                 if not (isinstance(kind, type) and issubclass(kind, BaseEstimator)):
                     raise InputError(f"{folder} names {name[1]}, which is no estimator.")
                 return kind(**{key: built(setting) for key, setting in settings.items()})
             case {"function": name}:
-                return _found(*name)
+                return _look_up(*name)
             case {"graph": file}:
                 return read_graph(folder / Path(file).name)
             case {"reference": place}:
@@ -84,11 +84,11 @@ def _read_reference(folder: Path) -> Reference:
     return Reference(read_frame(folder / "mutations.npz"), read_frame(folder / "survival.npz"), genes, lacks)
 
 
-def _name(thing: Any) -> list[str]:
+def _full_name(thing: Any) -> list[str]:
     return [thing.__module__, thing.__qualname__]
 
 
-def _found(module: str, name: str) -> Any:
+def _look_up(module: str, name: str) -> Any:
     home = import_module(module) if module.partition(".")[0] in _IMPORTED else sys.modules.get(module)
     if not hasattr(home, name):
         raise InputError(

@@ -60,10 +60,11 @@ class Folder:
             made = {path.relative_to(scratch).as_posix(): path for path in sorted(Path(scratch).rglob("*"))}
             record["files"] = {name: checksum(path) for name, path in made.items() if path.is_file()}
             record["id"] = digest(record["of"], record["files"], record.get("identity"))
-            earlier = [own["order"] for own in self.records() if self._place(own) == self._place(record)]
+            place = self._record_path(record)
+            earlier = [old["order"] for old in self.records() if self._record_path(old) == place]
             record.setdefault("order", min(earlier, default=time.time()))
-            ours = self._written(record["files"])
-            write_json(self._place(record), record)
+            ours = self._update_ledger(record["files"])
+            write_json(place, record)
             for name in record["files"]:
                 target = self.path / name
                 if target.is_file() and (name, checksum(target)) not in ours:
@@ -72,22 +73,23 @@ class Folder:
                 made[name].replace(target)
 
     def forget(self, record: Record) -> None:
-        self._place(record).unlink(missing_ok=True)
+        self._record_path(record).unlink(missing_ok=True)
 
     def keep_only(self, kept: list[Record], *, spare_by_hand: bool = False) -> None:
         """Remove all other results. A file that the user has edited, or put here, stays.
 
         With ``spare_by_hand``, tables and figures that were saved by hand are set aside instead.
         """
-        places, names = set(map(self._place, kept)), {name for record in kept for name in record["files"]}
+        places = set(map(self._record_path, kept))
+        names = {name for record in kept for name in record["files"]}
         for record in self.records():
-            if self._place(record) not in places:
+            if self._record_path(record) not in places:
                 spared = record["files"].keys() - names if spare_by_hand and record.get("by_hand") else ()
                 for name in spared:
                     if name.startswith(("tables/", "figures/")) and (self.path / name).exists():
                         set_aside(self.path / name)
                 self.forget(record)
-        for name, known in self._written({}):
+        for name, known in self._update_ledger({}):
             is_inside = (self.path / name).resolve().is_relative_to(self.path.resolve())
             if name not in names and is_inside and self.holds(name, known):
                 (self.path / name).unlink()
@@ -119,26 +121,24 @@ class Folder:
         summary = {
             "format": FORMAT,
             "finished": any(record["kind"] == "report" for record in current),
-        } | header
-        stages = sorted({record["notebook"] for record in current})
-        summary |= {
+            **header,
             "parameters": parameters,
             "inputs": inputs,
             "versions": versions(),
-            "stages": stages,
+            "stages": sorted({record["notebook"] for record in current}),
             "files": files,
         }
-        self._written({})
+        self._update_ledger({})  # The old run.json lists files of ours, and is about to be replaced.
         if (self.path / "run.json").exists() and not self.summary():
             set_aside(self.path / "run.json")
         write_json(self.path / "run.json", summary)
         return summary
 
-    def _place(self, record: Record) -> Path:
+    def _record_path(self, record: Record) -> Path:
         return self.work / "records" / f"{record['kind']}-{record['name']}.json"
 
-    def _written(self, files: dict[str, str]) -> set[tuple[str, str]]:
-        """Note these files as ours, and give each name and checksum that ever was."""
+    def _update_ledger(self, files: dict[str, str]) -> set[tuple[str, str]]:
+        """Add these files to the ledger of those that we wrote, and return every (name, checksum) in it."""
         self.work.mkdir(parents=True, exist_ok=True)
         with (self.work / "written").open("a+", encoding="utf-8") as ledger:
             ledger.seek(0)

@@ -86,9 +86,10 @@ def save_model(model: Any, folder: str | Path, *, panel: list[str] | None = None
     """
     folder = Path(folder).expanduser()
     signature = getattr(model, "classifier_", model)
-    facts, arrays = (
-        parts_of(signature) if isinstance(signature, Classifier) else _subtyping_parts(frozen(model), panel)
-    )
+    if isinstance(signature, Classifier):
+        facts, arrays = parts_of(signature)
+    else:
+        facts, arrays = _subtyping_parts(frozen(model), panel)
     write_arrays(folder / "arrays.npz", arrays)
     stamp = {"format": FORMAT, "written_by": __version__}
     write_json(folder / "model.json", stamp | facts | {"sha256": checksum(folder / "arrays.npz")})
@@ -105,13 +106,8 @@ def _subtyping_parts(assigner: Assigner, panel: list[str] | None) -> tuple[dict[
         arrays |= {**vars(space.network), "reference": space.reference, "drivers": space.drivers}
     elif isinstance(space, DriverSpace):
         facts |= {"space": "drivers", "alpha": space.alpha}
-        arrays |= {
-            **vars(space.network),
-            "drivers": space.drivers,
-            "centre": space.centre,
-            "axes": space.axes,
-            "shared": space.shared,
-        }
+        arrays |= vars(space.network)
+        arrays |= {name: getattr(space, name) for name in ("drivers", "centre", "axes", "shared")}
     elif isinstance(space, ComponentSpace):
         facts["space"] = "components"
         arrays |= vars(space)
@@ -163,7 +159,8 @@ def load_model(folder: str | Path) -> Any:
 
 
 def _reading_in(facts: dict[str, Any]) -> dict[str, Any]:
-    return {key: facts.get(key) for key in (*_READING, *filter(facts.__contains__, _READING_EXPRESSION))}
+    present = [key for key in _READING_EXPRESSION if key in facts]
+    return {key: facts.get(key) for key in (*_READING, *present)}
 
 
 def _space(facts: dict[str, Any], held: dict[str, Any]) -> Space:
@@ -173,14 +170,9 @@ def _space(facts: dict[str, Any], held: dict[str, Any]) -> Space:
         return ComponentSpace(held["genes"], held["centre"], held["spread"], held["axes"])
     network = GeneNetwork(held["genes"], held["edges"])
     if facts["space"] == "drivers":
-        parts = (
-            held["drivers"],
-            held["centre"],
-            held["axes"],
-            held["training_burden"],
-            held.get("shared", np.array([], str)),
-        )
-        return DriverSpace(network, facts["alpha"], *parts)
+        parts = held["drivers"], held["centre"], held["axes"], held["training_burden"]
+        shared = held.get("shared", np.array([], str))
+        return DriverSpace(network, facts["alpha"], *parts, shared)
     return NetworkSpace(network, facts["alpha"], held["reference"], held["drivers"], held["training_burden"])
 
 

@@ -17,7 +17,7 @@ def versions() -> dict[str, str]:
 
 @cache
 def code_digest() -> str:
-    """Of the libraries' versions and of ours itself, when first asked for: a later edit has not been imported."""
+    """A digest of our source and the libraries' versions. It is cached, as a later edit has not been imported."""
     package = Path(__file__).parents[1]
     files = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".tsv", ".html"))
     return digest(versions(), list(map(checksum, files)))
