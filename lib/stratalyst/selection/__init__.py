@@ -1,1 +1,1 @@
-"""SVM-RFE, its ensembles, and the stability of gene signatures."""
+"""Gene signatures, the selectors that rank their genes, and the stability of both."""

@@ -28,12 +28,12 @@ def pooled_auc(scores: np.ndarray, classes: np.ndarray, strata: np.ndarray) -> f
     """
     scored, shares = ~np.isnan(scores).any(axis=1), []
     scores, classes, strata = scores[scored], classes[scored], strata[scored]
-    for first, second, cells in _contests(classes, strata):
+    for first, second, by_stratum in _class_pairs(classes, strata):
         margin, wins = scores[:, second] - scores[:, first], 0.0
-        for lower, higher in cells:
+        for lower, higher in by_stratum:
             ordered = np.sort(margin[lower])
             wins += sum(ordered.searchsorted(margin[higher], side).sum() for side in ("left", "right")) / 2
-        shares.append(wins / sum(len(lower) * len(higher) for lower, higher in cells))
+        shares.append(wins / sum(len(lower) * len(higher) for lower, higher in by_stratum))
     return float(np.mean(shares)) if shares else np.nan
 
 
@@ -41,11 +41,12 @@ def with_interval(value: float, classes: np.ndarray, strata: np.ndarray, patient
     """Newcombe's (2006) score interval, which stays wide at an AUC of 1. It counts patients, not samples."""
     if np.isnan(value):
         return AUC(value, value, value)
-    once = np.unique(np.column_stack([patients, classes]), axis=0, return_index=True)[1]
-    contests = _contests(classes[once], strata[once])
-    counts = [np.array([list(map(len, cell)) for cell in cells]).T for _, _, cells in contests]
+    one_each = np.unique(np.column_stack([patients, classes]), axis=0, return_index=True)[1]
+    pairs = _class_pairs(classes[one_each], strata[one_each])
+    counts = [np.array([list(map(len, rows)) for rows in by_stratum]).T for _, _, by_stratum in pairs]
 
-    def gap(auc: float) -> float:
+    def beyond_margin(auc: float) -> float:
+        """Zero at the interval's ends: where the observed value lies 1.96 of this AUC's standard errors away."""
         shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
         variances = [
             auc * (1 - auc) * np.sum(m * n * (1 + ((m + n) / 2 - 1) * shape)) / np.sum(m * n) ** 2
@@ -53,15 +54,15 @@ def with_interval(value: float, classes: np.ndarray, strata: np.ndarray, patient
         ]
         return abs(auc - value) - _Z * np.sqrt(variances).mean()
 
-    inner = min(max(value, 1e-9), 1 - 1e-9)
-    low, high = (brentq(gap, inner, end) if abs(value - end) > 1e-9 else end for end in (0.0, 1.0))
+    start = min(max(value, 1e-9), 1 - 1e-9)
+    low, high = (brentq(beyond_margin, start, end) if abs(value - end) > 1e-9 else end for end in (0.0, 1.0))
     return AUC(value, low, high)
 
 
-def _contests(
+def _class_pairs(
     classes: np.ndarray, strata: np.ndarray
 ) -> Iterator[tuple[int, int, list[tuple[np.ndarray, np.ndarray]]]]:
-    """Each pair of classes that meet, with their rows in each stratum that holds both."""
+    """Each pair of classes that share a stratum, with the rows of both in each such stratum."""
     for first, second in combinations(np.unique(classes), 2):
         ours, theirs = np.flatnonzero(classes == first), np.flatnonzero(classes == second)
         shared = np.intersect1d(strata[ours], strata[theirs])

@@ -63,14 +63,15 @@ def rank_by(badness: np.ndarray, tie_order: np.ndarray | None = None) -> np.ndar
     columns = np.arange(len(badness)) if tie_order is None else tie_order
     ranking = np.empty(len(badness), np.int64)
     order = np.argsort(badness[columns])
-    if not (badness[columns[order[1:]]] > badness[columns[order[:-1]]]).all():  # A stable sort is far slower.
+    ordered = badness[columns[order]]
+    if not (ordered[1:] > ordered[:-1]).all():  # Only ties and NaNs need a stable sort, which is far slower.
         order = np.argsort(badness[columns], kind="stable")
     ranking[columns[order]] = np.arange(1, len(badness) + 1)
     return ranking
 
 
 def takes_unscaled(ranker: Any) -> bool:
-    """An ensemble takes what the ranker inside it does."""
+    """Whether a ranker, or the one inside an ensemble, wants values that are not scaled."""
     return any(getattr(own, "takes_unscaled", False) for own in (ranker, getattr(ranker, "ranker", None)))
 
 
@@ -84,9 +85,8 @@ def fit_copy(ranker: Any, values: np.ndarray, classes: np.ndarray, seed: int) ->
     if hasattr(fresh, "set_params"):
         settings = fresh.get_params()
         seeds = {name: seed for name in settings if name.endswith("random_state")}
-        fresh.set_params(
-            **seeds, **{name: 1 for name in settings if name.endswith("n_jobs") and settings[name]}
-        )
+        one_core = {name: 1 for name in settings if name.endswith("n_jobs") and settings[name]}
+        fresh.set_params(**seeds, **one_core)
     fresh.fit(values, classes)
     return fresh
 

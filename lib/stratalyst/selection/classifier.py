@@ -17,11 +17,11 @@ from stratalyst.selection.new_values import FAR, MIN_TO_RECENTRE, distance, rece
 class Classifier:
     genes: np.ndarray
     symbols: np.ndarray
-    """By which genes are found on another platform. A gene with none has its own name."""
+    """The names under which the genes are sought on another platform. A gene with no symbol keeps its own."""
     classes: np.ndarray
     discriminant: Discriminant
     pseudocount: float
-    """With which the training values were logged, or 0 if they came logged."""
+    """What was added to the training values before their logarithm, or 0 if they came logged."""
     reading: dict[str, Any] = field(default_factory=dict)
     """How the training files were read."""
     evidence: str = "unvalidated"
@@ -38,27 +38,24 @@ class Classifier:
         known = ~np.isnan(values)
         standard = (values - rule.centre) / rule.spread
         distances = [distance(standard - means) for means in rule.means]
-        flags = np.select(
-            [known @ self._weight() < self._weight().sum() / 2, np.min(distances, axis=0) > FAR],
-            [
-                "most of the signature is missing",
-                "unlike every training class: check `transform`, or recentre another platform",
-            ],
-            "",
-        )
+        is_lacking = known @ self._gene_weights() < self._gene_weights().sum() / 2
+        is_far = np.min(distances, axis=0) > FAR
+        flags = np.full(len(X), "", object)
+        flags[is_far] = "unlike every training class: check `transform`, or recentre another platform"
+        flags[is_lacking] = "most of the signature is missing"
         shares = rule.probabilities(values)
         table = pd.DataFrame(shares, columns=[f"probability of {name}" for name in self.classes])
         table.insert(0, "class", self.classes[shares.argmax(axis=1)].astype(object))
         table.insert(1, "probability", shares.max(axis=1))
         table = table.mask(pd.Series(flags != ""))
         table.insert(2, "genes_found", known.sum(axis=1))
-        return table.assign(flag=flags, evidence=self.evidence).set_axis(X.index.rename("sample"))
+        return table.assign(flag=flags.astype(str), evidence=self.evidence).set_axis(X.index.rename("sample"))
 
     def values_of(self, X: pd.DataFrame, recentre: bool) -> np.ndarray:
         """Samples by the signature's genes, on the training scale, with NaN for a gene that X lacks."""
         if not len(self.genes):
             raise InputError(f"This model has no genes, so it classifies no sample. {self.verdict}")
-        values, rule = values_of(X, self.genes, self._weight(), "signature"), self.discriminant
+        values, rule = values_of(X, self.genes, self._gene_weights(), "signature"), self.discriminant
         if recentre:
             return recentred(as_logs(values, pseudocount(numbers_of(X))), rule.centre, rule.spread)
         return as_logs(values, self.pseudocount)
@@ -78,7 +75,7 @@ class Classifier:
             words += " No mix of the classes explains their levels. If the platform differs, recentre them."
         return words
 
-    def _weight(self) -> np.ndarray:
+    def _gene_weights(self) -> np.ndarray:
         return np.abs(self.discriminant.weights).sum(axis=0)
 
     def __repr__(self) -> str:

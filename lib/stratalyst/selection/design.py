@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from stratalyst.batches import names_a_batch
 from stratalyst.errors import InputError
 from stratalyst.selection.inputs import Samples, matched, per_sample
-from stratalyst.selection.logs import as_logs, pseudocount
+from stratalyst.selection.logs import logged
 from stratalyst.selection.replicates import near_identical
 from stratalyst.selection.scaling import fill_missing
 
@@ -33,28 +33,24 @@ class Design:
     n_incomplete: int
     """Samples with a missing covariate."""
     n_replicates: int
-    """Samples that only their values showed to repeat another's patient."""
+    """Samples counted as another's patient because they are near-identical, though no group says so."""
 
     @classmethod
     def of(cls, samples: Samples, X: Any, groups: Any, covariates: Any) -> Self:
         rows = samples.rows
-        given = _table(covariates, X, len(rows)).iloc[rows].reset_index(drop=True)
+        given = _covariate_table(covariates, X, len(rows)).iloc[rows].reset_index(drop=True)
         table = _typed(given)
         terms = terms_of(table)
         stated = np.arange(len(rows))
         if groups is not None:
             stated = pd.factorize(per_sample(groups, X, len(rows), "group")[rows])[0]
-        logs = as_logs(samples.values, pseudocount(samples.values))
-        found = near_identical(adjusted_with_gaps(logs, terms), samples.classes)
-        links = sparse.coo_array((np.ones(len(rows)), (stated, stated[found])), (stated.max() + 1,) * 2)
+        # A patient is a set of samples linked by a stated group or by being near-identical.
+        originals = near_identical(adjusted_with_gaps(logged(samples.values), terms), samples.classes)
+        links = sparse.coo_array((np.ones(len(rows)), (stated, stated[originals])), (stated.max() + 1,) * 2)
         n_patients, merged = connected_components(links, directed=False)
-        return cls(
-            merged[stated],
-            table,
-            terms,
-            int(given.isna().any(axis=1).sum()),
-            int(stated.max() + 1 - n_patients),
-        )
+        n_incomplete = int(given.isna().any(axis=1).sum())
+        n_replicates = int(stated.max() + 1 - n_patients)
+        return cls(merged[stated], table, terms, n_incomplete, n_replicates)
 
     def among(self, chosen: np.ndarray) -> Self:
         """The design of the samples in a mask."""
@@ -62,7 +58,7 @@ class Design:
         return replace(self, patients=patients, covariates=self.covariates[chosen], terms=self.terms[chosen])
 
     def strata(self) -> np.ndarray:
-        """A number for each set of samples that are alike in every covariate. A measurement counts by its third."""
+        """A number for each set of samples that are alike in every covariate. Measurements are cut into thirds."""
         alike = {
             name: pd.qcut(values, 3, labels=False, duplicates="drop")
             if values.dtype == float and values.nunique() > 5
@@ -119,7 +115,7 @@ def information_left(classes: np.ndarray, terms: np.ndarray) -> float:
     return 1 - float(np.linalg.eigvalsh(shared.T @ shared).max())
 
 
-def _table(covariates: Any, X: Any, n_samples: int) -> pd.DataFrame:
+def _covariate_table(covariates: Any, X: Any, n_samples: int) -> pd.DataFrame:
     if covariates is None:
         return pd.DataFrame(index=range(n_samples))
     if isinstance(covariates, pd.Series | pd.DataFrame):
@@ -132,14 +128,16 @@ def _table(covariates: Any, X: Any, n_samples: int) -> pd.DataFrame:
 
 
 def _typed(table: pd.DataFrame) -> pd.DataFrame:
-    """Floats and text. A few samples of unknown batch may be of any, so each is given its own, and shows nothing."""
+    """Each column as floats or text. Unless most batches are unknown, a sample of unknown batch gets its own.
+
+    Such a sample could be of any batch. Alone in one, it adds nothing to a test.
+    """
     typed = pd.DataFrame(index=table.index)
     for name, values in table.items():
         typed[name] = values.astype(str).where(values.notna())
         if names_a_batch(name) and values.isna().mean() <= 0.5:
-            typed[name] = values.astype(str).where(
-                values.notna(), [f"unknown {row}" for row in range(len(values))]
-            )
+            own_batches = [f"unknown {row}" for row in range(len(values))]
+            typed[name] = values.astype(str).where(values.notna(), own_batches)
         elif not names_a_batch(name) and pd.api.types.is_numeric_dtype(values):
             typed[name] = values.astype(float)
     return typed

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import log_softmax
 
 _SHRINKAGE = 0.6
-"""Of the correlations between genes. Few samples estimate them badly, and another platform has others."""
+"""How far correlations between genes shrink toward 0. Few samples estimate them badly, and platforms differ."""
 
 
 @dataclass(frozen=True)
@@ -54,16 +54,16 @@ class Discriminant:
         return np.exp(log_softmax(self.scores(values) + self.log_prior, axis=1))
 
     def calibrated(self, scores: np.ndarray, classes: np.ndarray) -> Self:
-        """With the weights scaled to fit these held-out ``scores``: rounds by samples by classes.
+        """A copy with the weights scaled to fit these held-out ``scores``: rounds by samples by classes.
 
         Firth's (1993) penalty keeps a clean split of a few samples from claiming certainty.
         """
-        turns, rows = np.nonzero(~np.isnan(scores).any(axis=2))
-        scores, factors = scores[turns, rows], np.geomspace(1e-4, 2, 150)
+        rounds, rows = np.nonzero(~np.isnan(scores).any(axis=2))
+        scores, factors = scores[rounds, rows], np.geomspace(1e-4, 2, 150)
         log_shares = log_softmax(factors[:, None, None] * scores + self.log_prior, axis=2)
         shares = np.exp(log_shares)
         deviations = scores - (shares * scores).sum(axis=2, keepdims=True)
         information = (shares * deviations**2).sum(axis=(1, 2))
-        likelihood = log_shares[:, np.arange(len(rows)), classes[rows]].sum(axis=1) / len(set(turns))
+        likelihood = log_shares[:, np.arange(len(rows)), classes[rows]].sum(axis=1) / len(set(rounds))
         best = np.argmax(likelihood + np.log(information + 1e-300) / 2)
         return replace(self, weights=factors[best] * self.weights)

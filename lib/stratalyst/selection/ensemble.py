@@ -1,5 +1,6 @@
 """Ensembles of rankings over bootstrap samples (Abeel et al. 2010)."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -58,12 +59,11 @@ class EnsembleRFE(GeneRanker):
         problem = SVMProblem(values, classes)
         self.C_ = problem.choose_cost(self.C)
         draws = draw_bootstraps(classes, self.n_bootstraps, self.random_state)
-        size = -(-len(draws) // (1 if self.n_jobs == 1 else effective_n_jobs(self.n_jobs)))
+        size = math.ceil(len(draws) / (1 if self.n_jobs == 1 else effective_n_jobs(self.n_jobs)))
         batches = [draws[start : start + size] for start in range(0, len(draws), size)]
         shared = problem, self.C_, self.drop_fraction, self.ranker, None if self.ranker is None else values
-        done = [
-            one for batch in parallel_map(_rank_batch, batches, *shared, n_jobs=self.n_jobs) for one in batch
-        ]
+        by_batch = parallel_map(_rank_batch, batches, *shared, n_jobs=self.n_jobs)
+        done = [result for batch in by_batch for result in batch]
         self.rankings_ = np.array([ranking for ranking, _ in done])
         self.oob_auc_ = np.array([auc for _, auc in done])
         self.selection_frequency_ = (self.rankings_ <= self.n_features_).mean(axis=0)
@@ -82,7 +82,8 @@ class EnsembleRFE(GeneRanker):
         rankings, aucs = fitted.rankings_[: self.n_bootstraps], fitted.oob_auc_[: self.n_bootstraps]
         if self.aggregation == "cla" or not (aucs > 0).any():
             return rank_by(rankings.sum(axis=0))
-        return rank_by(np.einsum("b,bg->g", np.where(np.isnan(aucs), np.nanmean(aucs), aucs), rankings))
+        weights = np.where(np.isnan(aucs), np.nanmean(aucs), aucs)
+        return rank_by(np.einsum("b,bg->g", weights, rankings))
 
 
 def draw_bootstraps(
@@ -93,7 +94,8 @@ def draw_bootstraps(
     draws: list[tuple[np.ndarray, int]] = []
     while len(draws) < n_bootstraps:
         counts = rng.multinomial(len(classes), np.full(len(classes), 1 / len(classes)), size=20)
-        mixed = (counts @ (classes[:, None] == np.arange(classes.max() + 1))).max(axis=1) < len(classes)
+        by_class = counts @ (classes[:, None] == np.arange(classes.max() + 1))
+        mixed = by_class.max(axis=1) < len(classes)
         draws += zip(counts[mixed], rng.integers(2**31, size=mixed.sum()).tolist(), strict=True)
     return draws[:n_bootstraps]
 
@@ -113,8 +115,7 @@ def _rank_batch(
         # Most rankers refuse a class of one sample, so such a sample goes in twice.
         alone = np.bincount(problem.classes, counts)[problem.classes] == 1
         rows = np.repeat(np.arange(len(counts)), counts * (1 + alone))
-        ranking = read_ranking(
-            fit_copy(ranker, values[rows], problem.classes[rows], seed), values.shape[1], seed
-        )
+        fitted = fit_copy(ranker, values[rows], problem.classes[rows], seed)
+        ranking = read_ranking(fitted, values.shape[1], seed)
         done.append((ranking, held_out_auc(problem.gram, problem.signs, C * counts)))
     return done

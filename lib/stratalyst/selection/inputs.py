@@ -53,7 +53,8 @@ def check_samples(X: Any, y: Any) -> Samples:
 
 
 def _count_constant(values: np.ndarray) -> int:
-    doubtful = values[:, ~(np.abs(values[0] - values[-1]) > 0)]  # Two samples show that most genes vary.
+    # The first and last samples are enough to show that most genes vary.
+    doubtful = values[:, ~(np.abs(values[0] - values[-1]) > 0)]
     return int(np.count_nonzero(~(np.fmin.reduce(doubtful) < np.fmax.reduce(doubtful))))
 
 

@@ -6,7 +6,7 @@ STANDARDISED = (
     "The genes have all been scaled to one spread, which hides the size of their effects: the ranking is then "
     "little more than a t-test's, and fewer of its genes will recur in another study."
 )
-_SOME = 300
+_GENES_TO_INSPECT = 300
 
 
 def pseudocount(values: np.ndarray) -> float:
@@ -29,6 +29,11 @@ def as_logs(values: np.ndarray, added: float) -> np.ndarray:
     return np.log2(np.maximum(values, 0) + added) if added else values
 
 
+def logged(values: np.ndarray) -> np.ndarray:
+    """The values as logarithms, whether or not they came so."""
+    return as_logs(values, pseudocount(values))
+
+
 def are_standardised(values: np.ndarray) -> bool:
     """Whether nearly all of 20 genes or more have one standard deviation, one IQR or one range."""
     some = np.sort(_some_genes(values), axis=0)
@@ -43,4 +48,4 @@ def are_standardised(values: np.ndarray) -> bool:
 
 
 def _some_genes(values: np.ndarray) -> np.ndarray:
-    return values[:, :: 1 + values.shape[1] // _SOME]
+    return values[:, :: 1 + values.shape[1] // _GENES_TO_INSPECT]

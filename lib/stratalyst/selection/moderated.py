@@ -10,7 +10,7 @@ from scipy.stats import false_discovery_control
 from stratalyst.selection.design import Design, basis, indicators, information_left
 
 _TOLERABLE_SKEWNESS = 0.1
-"""Of the contrast between the smallest class and the rest. A class of 100 is always under it."""
+"""The skewness allowed in the contrast of the smallest class with the rest. A class of 100 is always under it."""
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,10 @@ class Units:
         terms, patients = design.terms, design.patients
         if patients.max() + 1 == len(patients):
             return cls(values, classes, terms)
-        keys = np.column_stack([patients, classes])
-        (patients, classes), unit = (found.T for found in np.unique(keys, axis=0, return_inverse=True))
-        shares = indicators(unit.ravel()).T / np.bincount(unit.ravel())[:, None]
-        values, terms = shares @ (values - values[0]), shares @ terms
+        keys, unit = np.unique(np.column_stack([patients, classes]), axis=0, return_inverse=True)
+        patients, classes = keys.T
+        averaging = indicators(unit.ravel()).T / np.bincount(unit.ravel())[:, None]
+        values, terms = averaging @ (values - values[0]), averaging @ terms
         if patients.max() + 1 < len(patients):
             paired = np.column_stack([terms, indicators(patients)])
             if information_left(classes, paired) >= information_left(classes, terms) / 2:
@@ -70,28 +70,26 @@ def moderated_test(units: Units) -> GeneTests:
     skewness = (1 - 2 * share) / np.sqrt(n_units * share * (1 - share))
     if share >= 0.5 / len(sizes) or skewness < _TOLERABLE_SKEWNESS:
         return tests
-    mixed = np.random.default_rng(0).permutation(
-        n_units
-    )  # Ties are broken at random, or they would skew the scores.
-    ranks = units.values[mixed].argsort(axis=0, kind="stable").argsort(axis=0)[mixed.argsort()]
+    shuffle = np.random.default_rng(0).permutation(n_units)  # Ties in a fixed order would skew the scores.
+    ranks = units.values[shuffle].argsort(axis=0, kind="stable").argsort(axis=0)[shuffle.argsort()]
     scores = special.ndtri(np.arange(1, n_units + 1) / (n_units + 1))[ranks]
-    return replace(
-        tests, p_values=np.maximum(tests.p_values, _linear_test(replace(units, values=scores)).p_values)
-    )
+    on_scores = _linear_test(replace(units, values=scores))
+    return replace(tests, p_values=np.maximum(tests.p_values, on_scores.p_values))
 
 
 def _linear_test(units: Units) -> GeneTests:
+    """The moderated F of the classes, with the terms projected out of them."""
     values = units.values - units.values[0]
     values -= values.mean(axis=0)
-    others, members = basis(units.terms), indicators(units.classes)
+    covariates, members = basis(units.terms), indicators(units.classes)
     members -= members.mean(axis=0)
-    members -= others @ (others.T @ members)
+    members -= covariates @ (covariates.T @ members)
     contrasts = basis(members)
     effects = np.linalg.pinv(members, rcond=1e-8) @ values
     total = np.einsum("sg,sg->g", values, values)
     between = np.square(contrasts.T @ values).sum(axis=0)
-    unexplained = total - np.square(others.T @ values).sum(axis=0)
-    freedom = len(values) - 1 - others.shape[1] - contrasts.shape[1]
+    unexplained = total - np.square(covariates.T @ values).sum(axis=0)
+    freedom = len(values) - 1 - covariates.shape[1] - contrasts.shape[1]
     variances = np.maximum(unexplained - between, 0) / max(freedom, 1)
 
     p_values, varies = np.full(len(total), np.nan), unexplained > 1e-10 * total
@@ -127,6 +125,7 @@ def _shrunk(variances: np.ndarray, freedom: int) -> tuple[np.ndarray, float]:
     excess = logs.var(ddof=1) - special.polygamma(1, freedom / 2)
     if excess <= 1e-8:
         return np.full(len(variances), floored.mean()), np.inf
-    half = brentq(lambda half: special.zeta(2, half) - excess, 1 / excess, 1 + 1 / excess)
-    prior = np.exp(logs.mean() + special.digamma(half) - np.log(half))
-    return (freedom * variances + 2 * half * prior) / (freedom + 2 * half), 2 * half
+    # ζ(2, x) is the trigamma function, which this inverts.
+    half_freedom = brentq(lambda x: special.zeta(2, x) - excess, 1 / excess, 1 + 1 / excess)
+    prior = np.exp(logs.mean() + special.digamma(half_freedom) - np.log(half_freedom))
+    return (freedom * variances + 2 * half_freedom * prior) / (freedom + 2 * half_freedom), 2 * half_freedom

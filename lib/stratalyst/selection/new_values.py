@@ -31,9 +31,10 @@ def recentred(values: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.
     if len(values) < MIN_TO_RECENTRE:
         raise InputError(f"Recentring takes {MIN_TO_RECENTRE} samples or more, and there are {len(values)}.")
     own = pd.DataFrame(values)
-    return ((own - own.mean()) / own.std(ddof=0).where(own.max() > own.min())).to_numpy() * spread + centre
+    standard = (own - own.mean()) / own.std(ddof=0).where(own.max() > own.min())
+    return standard.to_numpy() * spread + centre
 
 
 def distance(standard: np.ndarray) -> np.ndarray:
-    """Each sample's median size of the values that it has."""
+    """Each sample's median absolute value, over the genes that are not missing."""
     return pd.DataFrame(np.abs(standard)).median(axis=1).to_numpy()

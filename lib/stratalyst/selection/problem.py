@@ -31,9 +31,8 @@ class SVMProblem:
         if not (isinstance(drop_fraction, Real) and 0 <= drop_fraction <= 1):
             raise InputError(f"drop_fraction must lie between 0 and 1, not {drop_fraction!r}.")
         ranking = np.empty(len(self.genes), np.int64)
-        return ranking, _if_converged(
-            *eliminate(self.genes, self.gram, self.signs, cost, float(drop_fraction), ranking)
-        )
+        converged, auc = eliminate(self.genes, self.gram, self.signs, cost, float(drop_fraction), ranking)
+        return ranking, _if_converged(converged, auc)
 
     def choose_cost(self, C: Any) -> float:
         """C itself, or for ``"search"`` the grid's value of the best AUC in stratified 5-fold validation."""

@@ -8,13 +8,14 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from stratalyst.parallel import one_blas_thread
 from stratalyst.selection.inputs import numbers_of
-from stratalyst.selection.logs import as_logs, pseudocount
+from stratalyst.selection.logs import logged
 
 _ALIKE = 0.5
-"""Of the squared distance to the nearest other sample. It allows technical noise as large as the biological."""
+"""Replicates lie within this share of their squared distance to any other sample. That allows technical noise as
+large as the biological."""
 _FEWEST_GENES, _ENOUGH_GENES = 10, 100
 _USUAL_REPEATS = 12
-"""A larger set must be closer."""
+"""A set of more replicates than this must lie closer still."""
 
 
 def near_identical(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
@@ -41,10 +42,11 @@ def also_in(X: pd.DataFrame, training: pd.DataFrame) -> np.ndarray:
     shared, repeated = training.columns.intersection(X.columns), np.zeros(len(X), bool)
     if shared.empty:
         return repeated
-    logs = [as_logs(own, pseudocount(own)) for own in (numbers_of(study[shared]) for study in (training, X))]
+    logs = [logged(numbers_of(study[shared])) for study in (training, X)]
     standard = [((own - own.mean()) / own.std()).to_numpy() for own in map(pd.DataFrame, logs)]
     for stacked in map(np.vstack, (logs, standard)):
-        repeated |= near_identical(stacked, np.zeros(len(stacked), int))[len(training) :] < len(training)
+        first = near_identical(stacked, np.zeros(len(stacked), int))
+        repeated |= first[len(training) :] < len(training)
     old, new = map(np.nan_to_num, standard)
     nearest = training.index[cosine_similarity(new, old).argmax(axis=1)]
     same_id = nearest.astype(str) == X.index.astype(str)
@@ -73,6 +75,7 @@ def _distances(values: np.ndarray) -> np.ndarray:
 
 
 def _tight_branches(tree: np.ndarray, classes: np.ndarray, alike: float) -> np.ndarray:
+    """Each sample's first replicate, from branches that form below ``alike`` times the height of their next join."""
     n_samples, sizes = len(classes), np.bincount(classes)
     joins_at = np.zeros(2 * n_samples - 1)
     joins_at[tree[:, :2].astype(int)] = tree[:, 2:3]

@@ -10,7 +10,7 @@ from stratalyst.errors import InputError
 from stratalyst.selection.auc import AUC, pooled_auc, with_interval
 from stratalyst.selection.design import Design
 from stratalyst.selection.inputs import check_samples, per_sample
-from stratalyst.selection.logs import as_logs, pseudocount
+from stratalyst.selection.logs import logged
 from stratalyst.selection.moderated import Units, moderated_test
 from stratalyst.selection.new_values import MIN_TO_RECENTRE
 from stratalyst.selection.replicates import also_in
@@ -71,17 +71,19 @@ def check_signature(
     value = pooled_auc(scores, samples.classes, design.strata())
     auc = with_interval(value, samples.classes, design.strata(), design.patients)
 
-    logs = fill_missing(as_logs(samples.values, pseudocount(samples.values)))
+    logs = fill_missing(logged(samples.values))
     tests = moderated_test(Units.of(logs, samples.classes, design))
     columns = X.columns.get_indexer(pd.Index(frozen.genes))
-    trained, columns = frozen.discriminant.means[places][:, columns >= 0], columns[columns >= 0]
+    trained = frozen.discriminant.means[places][:, columns >= 0]
+    columns = columns[columns >= 0]
     genes = gene_table(tests, X.columns, samples.classes, samples.class_names).iloc[columns]
     agreement = ((trained - trained.mean(axis=0)) * tests.effects[:, columns]).sum(axis=0)
     genes = genes.drop(columns="q_value").assign(same_sign=agreement > 0).reset_index(drop=True)
 
     outcome = "carries over" if auc.low > 0.5 else "is not shown to carry over"
-    outcome += ": it is reversed, so check the labels" * bool(auc.high < 0.5)
-    alike = f" among those alike in {' and '.join(map(str, design.covariates))}" * bool(design.terms.size)
+    if auc.high < 0.5:
+        outcome += ": it is reversed, so check the labels"
+    alike = f" among those alike in {' and '.join(map(str, design.covariates))}" if design.terms.size else ""
     finding = (
         f"the signature {outcome}. Its AUC on {len(X):,} samples is {auc}{alike}. Of {len(genes)} genes, "
         f"{genes.same_sign.sum()} differ with the same sign, where chance gives half; "

@@ -47,12 +47,12 @@ def shuffled_scores(
 def shuffle_labels(
     classes: np.ndarray, patients: np.ndarray, strata: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """Within strata, patients of one class trade labels whole; one with several has them shuffled among its samples."""
+    """Patients with one label swap it within their stratum. One with several has them shuffled among their samples."""
     table = pd.DataFrame({"label": classes, "patient": patients, "stratum": strata})
     shuffled = table.groupby(["patient", "stratum"]).label.transform(rng.permutation)
     by_patient = table.groupby("patient")
-    whole = by_patient.first()[by_patient.label.nunique() == 1]
-    traded = whole.groupby("stratum").label.transform(rng.permutation).reindex(patients, fill_value=-1)
+    one_label = by_patient.first()[by_patient.label.nunique() == 1]
+    traded = one_label.groupby("stratum").label.transform(rng.permutation).reindex(patients, fill_value=-1)
     return np.where(traded < 0, shuffled, traded)
 
 

@@ -125,7 +125,7 @@ class Signature(ClassifierMixin, BaseEstimator):
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         sizes = SIZES if self.n_genes is None else (_upper_size(self.n_genes, logs.shape[1]),)
         tests, order = self._test_and_rank(logs, classes, design, seed)
-        lists: dict[int, np.ndarray] = {}
+        lists: dict[int, np.ndarray] = {}  # By upper size, leaving out any no longer than the one before.
         for size in sizes:
             columns = controlled_list(order, tests.p_values, size, self.fdr)
             if len(columns) > max(map(len, lists.values()), default=0):
@@ -137,10 +137,10 @@ class Signature(ClassifierMixin, BaseEstimator):
         scores = self._held_out_scores(logs, classes, design, list(lists), seed)
         strata = design.strata()
         aucs = pd.Series([np.mean([pooled_auc(own, classes, strata) for own in rounds]) for rounds in scores])
-        place = int(np.argmax(aucs >= aucs.max() - ABOUT_AS_GOOD))
-        columns = list(lists.values())[place]
+        shortest = int(np.argmax(aucs >= aucs.max() - ABOUT_AS_GOOD))
+        columns = list(lists.values())[shortest]
         rule = Discriminant.fit(logs[:, columns], classes, tests.effects[:, columns])
-        evidence = scores[place] if aucs.notna().any() else rule.scores(logs[:, columns])[None]
+        evidence = scores[shortest] if aucs.notna().any() else rule.scores(logs[:, columns])[None]
         tried = pd.DataFrame({"n_genes": list(map(len, lists.values())), "auc": aucs})
         return Choice(columns, order, tests, rule.calibrated(evidence, classes), added, tried)
 
@@ -154,9 +154,8 @@ class Signature(ClassifierMixin, BaseEstimator):
             tests.p_values[:] = np.nan
         selector = StableSelector() if self.selector is None else self.selector
         values = adjusted(units.values, units.terms)
-        fitted = fit_copy(
-            selector, values if takes_unscaled(selector) else robust_scale(values), units.classes, seed
-        )
+        values = values if takes_unscaled(selector) else robust_scale(values)
+        fitted = fit_copy(selector, values, units.classes, seed)
         return tests, np.argsort(read_ranking(fitted, logs.shape[1], seed))
 
     def _held_out_scores(
@@ -165,23 +164,25 @@ class Signature(ClassifierMixin, BaseEstimator):
         """Sizes by rounds by samples by classes; NaN for a sample that no fold could spare."""
         scores = np.full((len(sizes), _ROUNDS, len(classes), classes.max() + 1), np.nan)
         rng = np.random.default_rng(seed)
-        for turn in range(_ROUNDS):
+        for repeat in range(_ROUNDS):
             for test in draw_folds(classes, design.patients, _FOLDS, rng):
-                training, known = logs.T.compress(~test, axis=1).T, classes[~test]
-                tests, order = self._test_and_rank(training, known, design.among(~test), seed)
+                training, training_classes = logs.T.compress(~test, axis=1).T, classes[~test]
+                tests, order = self._test_and_rank(training, training_classes, design.among(~test), seed)
                 for place, size in enumerate(sizes):
                     columns = controlled_list(order, tests.p_values, size, self.fdr)
-                    rule = Discriminant.fit(training[:, columns], known, tests.effects[:, columns])
-                    scores[place, turn, test] = rule.scores(logs[:, columns][test])
+                    rule = Discriminant.fit(training[:, columns], training_classes, tests.effects[:, columns])
+                    scores[place, repeat, test] = rule.scores(logs[:, columns][test])
         return scores
 
 
 @dataclass(frozen=True)
 class Choice:
+    """What `Signature.choose` found. Genes are given by their columns."""
+
     columns: np.ndarray
-    """Those of the signature, best first."""
+    """The signature, best first."""
     order: np.ndarray
-    """Those of all genes, best first."""
+    """All genes, best first."""
     tests: GeneTests
     discriminant: Discriminant
     pseudocount: float

@@ -21,15 +21,16 @@ def draw_splits(
     while len(masks) < count:
         taken = np.zeros(groups.max() + 1, bool)
         for stratum in strata:
-            n_taken = (
-                max(1, int(share * len(stratum) + 0.5)) if len(stratum) > 1 else int(rng.random() < share)
-            )
+            rounded = max(1, int(share * len(stratum) + 0.5))
+            n_taken = rounded if len(stratum) > 1 else int(rng.random() < share)
             taken[rng.permutation(stratum)[:n_taken]] = True
         inside = np.bincount(classes[taken[groups]], minlength=len(sizes))
         if (inside >= least).all() and (sizes - inside >= 2).all():
             masks.append(taken[groups])
             failures = 0
-        elif (failures := failures + 1) == _ATTEMPTS:
+        else:
+            failures += 1
+        if failures == _ATTEMPTS:
             return []
     return masks
 
@@ -47,6 +48,7 @@ def draw_folds(
 def patients_by_class(
     classes: np.ndarray, groups: np.ndarray, among: np.ndarray | slice = slice(None)
 ) -> np.ndarray:
+    """How many patients have a sample of each class."""
     n_classes = classes.max() + 1
     return np.bincount(np.unique((groups * n_classes + classes)[among]) % n_classes, minlength=n_classes)
 
@@ -59,6 +61,7 @@ def too_few_patients(class_names: np.ndarray, counts: np.ndarray, needed: str) -
 
 
 def _by_classes_held(classes: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:
+    """The patients, grouped by which classes their samples hold."""
     holds = np.zeros((groups.max() + 1, classes.max() + 1), bool)
     holds[groups, classes] = True
     kinds = np.unique(holds, axis=0, return_inverse=True)[1].ravel()

@@ -9,11 +9,11 @@ from stratalyst import defaults
 from stratalyst.errors import InputError
 from stratalyst.parallel import one_blas_thread
 from stratalyst.selection.base import GeneRanker, rank_by
-from stratalyst.selection.logs import STANDARDISED, are_standardised, as_logs, pseudocount
+from stratalyst.selection.logs import STANDARDISED, are_standardised, logged
 
-_CAUTION = 1.5
+_STANDARD_ERRORS = 1.5
 _DAMPING = 4
-_ENOUGH_FOR_A_LEVEL = 100
+_GENES_FOR_A_LEVEL = 100
 
 
 class StableSelector(GeneRanker):
@@ -30,7 +30,7 @@ class StableSelector(GeneRanker):
     Parameters
     ----------
     n_features_to_select : a number of genes, or as a float their share.
-    shrinkage : refused, with the upgrade step.
+    shrinkage : no longer a setting. Any value raises an error that says what to change.
 
     Attributes
     ----------
@@ -53,7 +53,7 @@ class StableSelector(GeneRanker):
         if are_standardised(values):
             remedy = "Give StableSelector log values, with no scaler before it."
             warnings.warn(f"{STANDARDISED} {remedy}", stacklevel=3)
-        logs = as_logs(values, pseudocount(values))
+        logs = logged(values)
         logs = logs - logs[0]  # A constant gene is now exactly 0.
         sizes = np.bincount(classes)
         members = classes == np.arange(len(sizes))[:, None]
@@ -63,12 +63,12 @@ class StableSelector(GeneRanker):
             spread = np.sqrt(np.maximum(squares - sizes @ means**2, 0) / (len(classes) - len(sizes)))
             effects = means - sizes @ means / len(classes)
             varies = squares > 0
-            if varies.sum() >= _ENOUGH_FOR_A_LEVEL:
+            if varies.sum() >= _GENES_FOR_A_LEVEL:
                 levels = logs.sum(axis=1) / varies.sum()
                 effects -= _common_shift(effects[:, varies], levels, classes)[:, None]
             between = np.sqrt(sizes @ effects**2 / (len(sizes) - 1))
         typical = np.median(spread[varies]) if varies.any() else 0
-        scores = (between - _CAUTION * spread) / (spread + _DAMPING * (typical or 1))
+        scores = (between - _STANDARD_ERRORS * spread) / (spread + _DAMPING * (typical or 1))
         self.scores_ = np.where(varies, scores, np.nan)
         return rank_by(-self.scores_)
 

@@ -37,9 +37,8 @@ def signature_values(signature: pd.DataFrame, X: pd.DataFrame, y: Any) -> pd.Dat
     Samples come by class, numbered by ``position``, and their ids are the index.
     Genes come by any subtype, by direction and then rank, as a heat map shows them.
     """
-    ordered = signature.sort_values(list(signature.filter(["subtype", "direction", "rank"]))).drop_duplicates(
-        "gene"
-    )
+    keys = list(signature.filter(["subtype", "direction", "rank"]))
+    ordered = signature.sort_values(keys).drop_duplicates("gene")
     samples = check_samples(X[ordered.gene], y)
     logs = as_logs(samples.values, pseudocount(X.to_numpy(float)))
     scaled = np.where(np.isnan(logs), np.nan, robust_scale(logs))
@@ -47,9 +46,8 @@ def signature_values(signature: pd.DataFrame, X: pd.DataFrame, y: Any) -> pd.Dat
     by_class = np.lexsort((ids.astype(str), samples.classes))
     shown = ordered.gene.astype(str)
     if "symbol" in ordered:
-        shown = shown.where(
-            ordered.symbol.astype(str) == shown, ordered.symbol.astype(str) + " (" + shown + ")"
-        )
+        symbols = ordered.symbol.astype(str)
+        shown = shown.where(symbols == shown, symbols + " (" + shown + ")")
     return pd.DataFrame(
         {
             "gene": np.repeat(shown.to_numpy(), len(ids)),

@@ -49,7 +49,7 @@ def signature_verdict(
             f"Between two halves with no patient in common, {ours.n_genes:.0f}-gene lists agree at "
             f"{ours.kuncheva_disjoint:.2f} (Kuncheva index; 1 is the same list), where shuffled labels give "
             f"{chance.mean():z.2f} and a plain t-test {t_test.kuncheva_disjoint:z.2f}. "
-            f"{'That is within chance. ' * int(is_chance)}Another cohort of half this size would list {outlook}."
+            f"{'That is within chance. ' if is_chance else ''}Another cohort of half this size would list {outlook}."
         )
     passing = (signature.table_.q_value <= signature.fdr).sum()
     control = (
@@ -78,7 +78,7 @@ def finding(checked: SignatureValidation) -> str:
         )
     if pd.isna(auc.value):
         return f"The {size}-gene signature has no held-out AUC: no samples of two classes share their covariates."
-    alike = " among samples that are alike in their covariates" * bool(signature.covariates_)
+    alike = " among samples that are alike in their covariates" if signature.covariates_ else ""
     claim = "tells" if auc.low > 0.5 else "is not shown to tell"
     words = f"The {size}-gene signature {claim} the classes apart: its held-out AUC{alike} is {auc}."
     if len(pairs) > 1:
@@ -99,7 +99,9 @@ def caveats(signature: Signature) -> list[str]:
         sentences.append(
             f"Samples that are near-identical to another, and count as that patient's: {signature.n_replicates_}."
         )
-    return sentences + [STANDARDISED] * signature.standardised_
+    if signature.standardised_:
+        sentences.append(STANDARDISED)
+    return sentences
 
 
 def confounded(covariates: list[str]) -> str:

@@ -28,17 +28,17 @@ def held_to(X: pd.DataFrame, genes: Collection[str]) -> pd.DataFrame:
 
 
 def declared_panels(X: pd.DataFrame, sequenced: Collection[str] | None) -> list[tuple[np.ndarray, set[str]]]:
-    """Rows, and the genes that those were tested for: the ``sequenced``, or else what the readers noted."""
+    """For each panel, a mask of its patients and its genes: the ``sequenced``, or else what the readers noted."""
     if isinstance(sequenced, str):
         raise InputError("`sequenced` is a list of genes. For a file of them, give `genes` to read_patients.")
-    reading, everyone = reading_of(X), np.ones(len(X), bool)
+    reading, remaining = reading_of(X), np.ones(len(X), bool)
     listed = reading.get("panel") if sequenced is None else list(map(str, sequenced))
     found = []
     for panel in json.loads(getattr(X, "attrs", {}).get("panels", "[]")) if sequenced is None else []:
         own = X.index.isin(panel["patients"])
         found.append((own, set(panel["genes"]).intersection(listed or panel["genes"])))
-        everyone &= ~own
-    return found if listed is None else [*found, (everyone, set(listed))]
+        remaining &= ~own
+    return found if listed is None else [*found, (remaining, set(listed))]
 
 
 def shared_genes(mutations: pd.DataFrame, other: pd.DataFrame) -> list[str] | None:
@@ -48,9 +48,8 @@ def shared_genes(mutations: pd.DataFrame, other: pd.DataFrame) -> list[str] | No
     cohort has far more calls outside them than chance allows. TERT is never shared across assays, since panels
     sequence its promoter and exomes do not. Outcomes take no part.
     """
-    counts = pd.DataFrame(
-        {side: X.rename(columns=str).sum() for side, X in enumerate((mutations, other))}
-    ).fillna(0)
+    by_cohort = {side: X.rename(columns=str).sum() for side, X in enumerate((mutations, other))}
+    counts = pd.DataFrame(by_cohort).fillna(0)
     shares, covered = counts / [len(mutations), len(other)], pd.Series(True, counts.index)
     for X in (mutations, other):
         covered &= counts.index.isin(reading_of(X).get("panel") or counts.index)
@@ -76,7 +75,7 @@ def _is_narrower(ours: pd.Series, theirs: pd.Series) -> bool:
 
 
 def _unseen_share(carriers: pd.Series | np.ndarray) -> float:
-    """New calls fall in genes not seen so far as often as earlier ones are alone in their gene (Good 1953)."""
+    """The share of new calls expected in genes not yet seen: that of calls alone in their gene (Good 1953)."""
     return float((carriers == 1).sum() / max(carriers.sum(), 1))
 
 
@@ -90,6 +89,7 @@ class Assay:
     carriers: np.ndarray = field(default_factory=lambda: np.arange(0))
     """How many training patients have each of the ``genes`` mutated."""
     usual_rarity: np.ndarray = field(default_factory=lambda: np.array([-np.inf, np.inf]))
+    """The range of `_rarity` outside which a patient is flagged."""
 
     @classmethod
     def of(cls, X: pd.DataFrame) -> Self:
@@ -101,17 +101,14 @@ class Assay:
         return replace(assay, usual_rarity=np.array([min(low, -2.5), max(high, 4)]))
 
     def flags(self, X: pd.DataFrame) -> np.ndarray:
-        """For each patient, whoever else is there, what is unlike the training patients' calls."""
+        """What is unlike training in each patient's calls, or "". No flag depends on the other patients."""
         burden, rarity, flags = binary(X).sum(axis=1), self._rarity(X), np.full(len(X), "", object)
         low, high = np.quantile(self.burden, [0.01, 0.99], method="nearest")
         flags[burden < low] = "fewer mutated genes than 99% of training patients"
         flags[burden > high] = "more mutated genes than 99% of training patients"
-        flags[rarity < self.usual_rarity[0]] = (
-            "another assay? too few rarely mutated genes, as on a narrower panel"
-        )
-        flags[rarity > self.usual_rarity[1]] = (
-            "another assay? too many genes that training seldom saw mutated"
-        )
+        low, high = self.usual_rarity
+        flags[rarity < low] = "another assay? too few rarely mutated genes, as on a narrower panel"
+        flags[rarity > high] = "another assay? too many genes that training seldom saw mutated"
         return flags
 
     def refuse_another(self, X: pd.DataFrame) -> None:
@@ -134,7 +131,7 @@ class Assay:
             )
 
     def is_panel_within(self, sequenced: Collection[str]) -> bool:
-        """Whether the calls show that hardly more than the ``genes`` were sequenced, and these are far more."""
+        """Whether training's calls look like a panel's, and far more genes than those were ``sequenced``."""
         is_panel = 0 < len(self.genes) <= _LARGEST_PANEL and _unseen_share(self.carriers) < 0.05
         return is_panel and len(sequenced) > 1.25 * len(self.genes)
 
@@ -148,19 +145,23 @@ class Assay:
         A gene's chance rises with burden, which each patient's own calls suggest. All patients get the same random
         numbers, so that nobody's result depends on the others.
         """
-        known, draws = pd.Index(self.genes).isin(sequenced), (np.arange(N_DRAWS) + 0.5) / N_DRAWS
+        known = pd.Index(self.genes).isin(sequenced)
+        unsequenced = self.genes[~known]
+        # Each gene's chance of being unmutated at 101 levels of burden, and each patient's likelihood at those.
         levels = np.quantile(self.burden.clip(1), np.linspace(0, 1, 101)) / self.burden.mean()
         log_spared = np.outer(levels, np.log1p(-self.carriers / (len(self.burden) + 1)))
         log_odds = np.log(-np.expm1(log_spared[:, known])) - log_spared[:, known]
-        fit = on_genes(X, self.genes[known]) @ log_odds.T + log_spared[:, known].sum(axis=1)
-        below, seen = softmax(fit, axis=1).cumsum(axis=1), X.loc[:, ~X.columns.isin(self.genes[~known])]
-        called = X.reindex(columns=self.genes[~known], fill_value=0).to_numpy(bool)
-        for number, draw in enumerate(draws):
-            luck = np.log(np.random.default_rng(number).random(np.sum(~known)))
-            drawn = (luck > log_spared[:, ~known])[(below < draw).sum(axis=1)] | called
-            yield pd.DataFrame(
-                np.hstack([binary(seen), drawn]), X.index, [*seen.columns, *self.genes[~known]]
-            )
+        log_likelihood = on_genes(X, self.genes[known]) @ log_odds.T + log_spared[:, known].sum(axis=1)
+        cumulative = softmax(log_likelihood, axis=1).cumsum(axis=1)
+
+        kept = X.loc[:, ~X.columns.isin(unsequenced)]
+        mutated, genes = binary(kept), pd.Index([*kept.columns, *unsequenced])
+        called = X.reindex(columns=unsequenced, fill_value=0).to_numpy(bool)
+        for draw in range(N_DRAWS):
+            level = (cumulative < (draw + 0.5) / N_DRAWS).sum(axis=1)
+            log_uniform = np.log(np.random.default_rng(draw).random(len(unsequenced)))
+            drawn = (log_uniform > log_spared[:, ~known])[level] | called
+            yield pd.DataFrame(np.hstack([mutated, drawn]), X.index, genes)
 
     def _rarity(self, X: pd.DataFrame, is_training: bool = False) -> np.ndarray:
         """How seldom others have a patient's genes mutated: the calls' mean rank among training's, as a z-score."""
@@ -169,5 +170,6 @@ class Assay:
         calls = np.append(np.bincount(self.carriers - 1, self.carriers), 0) / self.carriers.sum()
         rank = 0.5 - calls.cumsum() + calls / 2  # By the number of other carriers.
         known, burden = on_genes(X, self.genes), binary(X).sum(axis=1)
-        total = known @ rank[self.carriers - is_training] + (burden - known.sum(axis=1)) * rank[0]
+        n_others = self.carriers - is_training  # A training patient is one of the carriers.
+        total = known @ rank[n_others] + (burden - known.sum(axis=1)) * rank[0]
         return total / burden.clip(1) * np.sqrt(12 * burden.clip(1, 30))

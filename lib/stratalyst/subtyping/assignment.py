@@ -30,9 +30,9 @@ class Findings:
     """What validation showed of the subtypes' survival."""
     verdict: str = "This model is unvalidated: nothing shows that its subtypes recur, or differ in survival."
     names: list[str] = field(default_factory=list)
-    """Of subtypes 1, 2 and so on."""
+    """The names of subtypes 1, 2 and so on."""
     reproducibility: list[float] = field(default_factory=list)
-    """Of the same subtypes, if they were validated: the Jaccard index between folds."""
+    """Each subtype's Jaccard index between folds, if they were validated."""
     risk_evidence: str = "unvalidated"
 
     def of(self, subtypes: np.ndarray) -> dict[str, Any]:
@@ -47,10 +47,10 @@ class Findings:
 class _Placement(NamedTuple):
     labels: np.ndarray
     chances: np.ndarray
-    """Of belonging to each label."""
+    """Each patient's chance of belonging to each label."""
     risk: np.ndarray
     flags: np.ndarray
-    is_whole: np.ndarray
+    is_covered: np.ndarray
     """Whether the patient was tested for all that the training patients were, as far as is known."""
 
 
@@ -90,14 +90,14 @@ class Assigner:
         hardly come from the training assay are flagged, and a whole cohort whose burden shows another assay is
         refused unless ``check_burden`` is false.
         """
-        return self._table(X, self._place(X, sequenced, check_burden))
+        return self._table(X, self._place(X, sequenced, check_burden, with_flags=True))
 
     def explain(self, X: Any, labels: np.ndarray) -> pd.DataFrame:
         """`assign`'s table for training patients, whose ``labels`` are given: a consensus may differ from the rule."""
-        return self._table(X, self._place(X, None, False)._replace(labels=labels))
+        return self._table(X, self._place(X, None, False, with_flags=True)._replace(labels=labels))
 
     def _table(self, X: Any, placement: _Placement) -> pd.DataFrame:
-        labels, chances, risk, flags, is_whole = placement
+        labels, chances, risk, flags, is_covered = placement
         names = np.unique(self.rule.labels)
         is_own = labels[:, None] == names
         confidence = np.where(chances.any(axis=1), (chances * is_own).sum(axis=1), np.nan)
@@ -108,9 +108,8 @@ class Assigner:
             table["name"] = np.array(["", *self.findings.names])[np.maximum(self.subtypes[labels], 0)]
         if self.assay and isinstance(X, pd.DataFrame):
             runners_up = names[np.where(is_own, -1, chances).argmax(axis=1)]
-            table["reason"] = reasons(
-                self.space, self.rule.directions(), self.on_panel(X), labels, runners_up, is_whole
-            )
+            directions, mutations = self.rule.directions(), self.on_panel(X)
+            table["reason"] = reasons(self.space, directions, mutations, labels, runners_up, is_covered)
         table |= self.findings.of(self.subtypes[labels])
         if self.risk_weights is not None:
             table["risk"] = risk.round(4)
@@ -142,33 +141,39 @@ class Assigner:
         return replace(self, rule=rule, subtypes=unchanged_numbers(rule))
 
     def on_panel(self, X: Any) -> Any:
-        """``X`` without the genes that the training cohort was kept from."""
+        """``X`` with only the genes of the training cohort's panel, if it had one."""
         panel = self.reading.get("panel")
         return X.loc[:, X.columns.isin(panel)] if panel and isinstance(X, pd.DataFrame) else X
 
-    def _place(self, X: Any, sequenced: Collection[str] | None, check_burden: bool) -> _Placement:
+    def _place(
+        self, X: Any, sequenced: Collection[str] | None, check_burden: bool, with_flags: bool = False
+    ) -> _Placement:
+        """Place the patients, allowing for their panels. Calls unlike training's are sought only ``with_flags``."""
         if not self.assay or not len(X):
             return self._place_as_given(X)
         panels, X = declared_panels(X, sequenced), self.on_panel(X)
         for patients, genes in panels:
             if not self.reading.get("panel") and self.assay.is_panel_within(genes):
-                further = np.outer(patients, ~X.columns.isin(self.assay.genes))
-                X = X.mask(further, 0)  # They would pass for burden.
+                # Calls in genes beyond the training panel would pass for a higher burden.
+                X = X.mask(np.outer(patients, ~X.columns.isin(self.assay.genes)), 0)
         found = self._place_as_given(X)
-        found.flags[:] = np.where(found.flags == "", self.assay.flags(X), found.flags)
+        if with_flags:
+            found.flags[:] = np.where(found.flags == "", self.assay.flags(X), found.flags)
         for patients, genes in panels:
-            if not len(self.assay.genes):  # A model of format 1 cannot draw the others.
+            if not len(self.assay.genes):  # A model of format 1 cannot draw the unsequenced genes.
                 if not genes.issuperset(self.reading.get("panel") or self.space.genes):
                     found.flags[patients] = "genes that were not sequenced count as unmutated"
             elif self.assay.share_outside(genes):
                 for rows in map(list, batched(np.flatnonzero(patients), 500, strict=False)):
-                    for whole, part in zip(found, self._place_from(genes, X.iloc[rows]), strict=True):
-                        whole[rows] = part
+                    from_panel = self._place_from_panel(genes, X.iloc[rows], with_flags)
+                    for column, values in zip(found, from_panel, strict=True):
+                        column[rows] = values
         if check_burden:
-            self.assay.refuse_another(X[found.is_whole])
+            self.assay.refuse_another(X[found.is_covered])
         return found
 
     def _place_as_given(self, X: Any) -> _Placement:
+        """Place the patients as if they had been measured as the training patients were."""
         points, placed = self.space.embed_all(X)
         if points.shape[1] != self.rule.weights.shape[1]:
             raise InputError(
@@ -182,8 +187,8 @@ class Assigner:
         flags = np.where(placed, "", getattr(self.space, "why_unplaced", "no mutated gene in the network"))
         return _Placement(labels, chances, risk, flags.astype(object), np.ones(len(X), bool))
 
-    def _place_from(self, genes: Collection[str], X: pd.DataFrame) -> _Placement:
-        """From these ``genes`` alone: what most draws of the others give."""
+    def _place_from_panel(self, genes: Collection[str], X: pd.DataFrame, with_flags: bool) -> _Placement:
+        """Place patients who were tested for these ``genes`` alone, by a vote over draws of the other genes."""
         assert self.assay
         missed = self.assay.share_outside(genes)
         if missed == 1:
@@ -193,7 +198,7 @@ class Assigner:
         draws, flags = [], np.full(len(X), "", object)
         for number, version in enumerate(self.assay.completions(X, genes)):
             draws.append(self._place_as_given(version))
-            if number == N_DRAWS // 2:  # The draws rise in burden.
+            if with_flags and number == N_DRAWS // 2:  # The draws rise in burden, so this is the median.
                 flags = self.assay.flags(version)
         names = np.unique(self.rule.labels)
         votes = np.mean([draw.labels[:, None] == names for draw in draws], axis=0)

@@ -30,9 +30,8 @@ class Mutations:
     def profiles(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         profiles = np.zeros((len(rows), len(self.columns)), np.int8)
         profiles[:, self._common] = rows[:, :-1]
-        for profile, count in zip(
-            profiles, np.minimum(rows[:, -1].astype(int), len(self._rare)), strict=True
-        ):
+        n_rare = np.minimum(rows[:, -1].astype(int), len(self._rare))
+        for profile, count in zip(profiles, n_rare, strict=True):
             if count:  # The first to arrive, at rates equal to their frequencies, are a draw without repeats.
                 arrival = rng.standard_exponential(len(self._rare)) / self._rare_counts
                 profile[self._rare[np.argpartition(arrival, count - 1)[:count]]] = 1
@@ -55,8 +54,5 @@ class Measurements:
         self._noise = np.sqrt(np.maximum(spread**2 - (self._axes**2).sum(axis=0), 0))
 
     def profiles(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return (
-            self._centre
-            + rows @ self._axes
-            + self._noise * rng.standard_normal((len(rows), len(self.columns)))
-        )
+        noise = self._noise * rng.standard_normal((len(rows), len(self.columns)))
+        return self._centre + rows @ self._axes + noise

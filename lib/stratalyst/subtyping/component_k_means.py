@@ -49,14 +49,13 @@ class ComponentKMeans(ClusterMixin, BaseEstimator):
         defaults.check_count("n_clusters", self.n_clusters)
         k, rng = self.n_clusters, np.random.default_rng(seed_from(self.random_state))
         with one_blas_thread():
-            found = Structure(X, partial(of_expression, k=k, batches=self.batches), k, rng)
-        centres = centres_of(found.features, found.without_outcomes.labels)
-        refit = partial(
-            ClustererRefit, n_real=len(found.rows), clusterer=KMeans(len(centres), init=centres, n_init=1)
-        )
+            structure = Structure(X, partial(of_expression, k=k, batches=self.batches), k, rng)
+        centres = centres_of(structure.features, structure.without_outcomes.labels)
+        k_means = KMeans(len(centres), init=centres, n_init=1)
+        refit = partial(ClustererRefit, n_real=len(structure.rows), clusterer=k_means)
         fitted = type(self)(**self.get_params())
-        fitted.assigner_ = freeze(found, found.without_outcomes, X, None)[1].assigner_
-        return Clustering(fitted, found.space, found.rows, found.without_outcomes, refit)
+        fitted.assigner_ = freeze(structure, structure.without_outcomes, X, None)[1].assigner_
+        return Clustering(fitted, structure.space, structure.rows, structure.without_outcomes, refit)
 
     def describe(self) -> str:
         return f"k-means, with k = {self.n_clusters}, on principal components of the most variable genes"

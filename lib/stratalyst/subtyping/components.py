@@ -28,26 +28,23 @@ class ComponentSpace:
 
     @classmethod
     def fitted(cls, X: pd.DataFrame, n_axes: int, batches: pd.DataFrame | None) -> Self:
-        """Genes and components are chosen on what the ``batches`` leave, so a new sample needs no batch."""
+        """Genes and components are chosen on the variation within ``batches``, so a new sample needs no batch."""
         from sklearn.utils.extmath import randomized_svd  # Slow to import, and assigning does without it.
 
-        values = fill_missing(
-            values_of(X, np.asarray(getattr(X, "columns", [])), np.ones(X.shape[1]), "table")
-        )
+        genes = np.asarray(getattr(X, "columns", []))
+        values = fill_missing(values_of(X, genes, np.ones(X.shape[1]), "table"))
         terms = batch_terms(batches, X.index)
         within = adjusted(values, terms)
         variances = within.var(axis=0)
-        columns = np.argsort(-variances, kind="stable")[
-            : min(N_VARIABLE, np.count_nonzero(variances > 1e-20))
-        ]
+        n_genes = min(N_VARIABLE, np.count_nonzero(variances > 1e-20))
+        columns = np.argsort(-variances, kind="stable")[:n_genes]
         if not len(columns):
             raise InputError("No gene varies between the samples, or none does within a batch.")
         values, within = values[:, columns], within[:, columns]
         _, lengths, axes = randomized_svd(within - within.mean(axis=0), n_axes, n_iter=7, random_state=0)
         if terms.size:
-            axes = _blind_to(
-                basis(terms).T @ values, axes, within.var(axis=0).sum() - lengths @ lengths / len(X)
-            )
+            noise = within.var(axis=0).sum() - lengths @ lengths / len(X)
+            axes = _blind_to(basis(terms).T @ values, axes, noise)
         axes = axes.T * len(X) ** 0.5 / lengths[0] / np.maximum(lengths / lengths[0], 0.1) ** 0.8
         return cls(X.columns[columns].to_numpy(str), values.mean(axis=0), values.std(axis=0), axes)
 
@@ -58,9 +55,9 @@ class ComponentSpace:
     def embed_all(self, X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """A component is scaled up for the share of it that a sample's missing genes held."""
         values, squares = self._values(X) - self.centre, self.axes**2
-        found = ~np.isnan(values) @ squares / squares.sum(axis=0)
-        points = np.nan_to_num(values) @ self.axes / np.maximum(found, 0.25)
-        return points, (found.mean(axis=1) >= 0.5) & (distance(values / self.spread) <= FAR)
+        share_found = ~np.isnan(values) @ squares / squares.sum(axis=0)
+        points = np.nan_to_num(values) @ self.axes / np.maximum(share_found, 0.25)
+        return points, (share_found.mean(axis=1) >= 0.5) & (distance(values / self.spread) <= FAR)
 
     def recentred(self, X: pd.DataFrame) -> pd.DataFrame:
         """A whole study from another platform, with each gene given its training mean and spread."""
@@ -83,6 +80,5 @@ def _blind_to(shifts: np.ndarray, axes: np.ndarray, noise: float) -> np.ndarray:
 
 def batch_terms(batches: pd.DataFrame | None, patients: pd.Index) -> np.ndarray:
     """These patients' batches as columns of a linear model."""
-    return terms_of(
-        pd.DataFrame(index=patients) if batches is None else by_id(pd.DataFrame(batches), patients)
-    )
+    table = pd.DataFrame(index=patients) if batches is None else by_id(pd.DataFrame(batches), patients)
+    return terms_of(table)

@@ -12,7 +12,7 @@ from stratalyst.errors import InputError
 
 MIN_SUBTYPE = 5
 _AS_CLOSE = 0.98
-_SETTLED = 0.85
+_SETTLED_AGREEMENT = 0.85
 _BLOCK = 1000  # Rounds counted at once, so that memory does not grow with their number.
 
 
@@ -54,8 +54,9 @@ def cut_consensus(shares: np.ndarray, n_clusters: int) -> np.ndarray:
         raise UnfilledError(
             f"These patients do not fill {n_clusters} subtypes of {MIN_SUBTYPE} or more. Lower n_clusters."
         )
-    cuts = [_fill(shares, own) for own in (cores, *combinations(_cores(tree, n_clusters + 1), n_clusters))]
-    silhouette, closeness = np.transpose([_fit(shares, distances, labels) for labels in cuts])
+    alternatives = combinations(_cores(tree, n_clusters + 1), n_clusters)
+    cuts = [_grow_cores(shares, own) for own in (cores, *alternatives)]
+    silhouette, closeness = np.transpose([_quality(shares, distances, labels) for labels in cuts])
     labels = cuts[np.argmax(np.where(closeness >= _AS_CLOSE * closeness[0], silhouette, -np.inf))]
     return from_largest(labels)
 
@@ -66,7 +67,7 @@ def is_settled(rounds: np.ndarray, n_clusters: int) -> bool:
         odd, even = (cut_consensus(consensus_matrix(rounds[first::2]), n_clusters) for first in (0, 1))
     except UnfilledError:
         return False
-    return bool(adjusted_rand_score(odd, even) >= _SETTLED)
+    return bool(adjusted_rand_score(odd, even) >= _SETTLED_AGREEMENT)
 
 
 def from_largest(labels: np.ndarray) -> np.ndarray:
@@ -84,8 +85,8 @@ def _cores(tree: hierarchy.ClusterNode, n_clusters: int) -> list[list[int]]:
     return [branch.pre_order() for branch in branches]
 
 
-def _fill(shares: np.ndarray, cores: Sequence[list[int]]) -> np.ndarray:
-    """The rest join the core of highest mean consensus. Then all may move once, as a tree never lets them."""
+def _grow_cores(shares: np.ndarray, cores: Sequence[list[int]]) -> np.ndarray:
+    """Each other patient joins the core of highest mean consensus. Then anyone may move once, which a tree forbids."""
     labels = np.argmax([shares[core].mean(axis=0) for core in cores], axis=0)
     for label, core in enumerate(cores):
         labels[core] = label
@@ -93,7 +94,7 @@ def _fill(shares: np.ndarray, cores: Sequence[list[int]]) -> np.ndarray:
     return moved if np.bincount(moved, minlength=len(cores)).min() >= MIN_SUBTYPE else labels
 
 
-def _fit(shares: np.ndarray, distances: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _quality(shares: np.ndarray, distances: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The subtypes' mean silhouette, and (but for a constant) the correlation of consensus with sharing one."""
     widths = silhouette_samples(distances, labels, metric="precomputed")
     same = labels[:, None] == labels

@@ -35,7 +35,7 @@ _EXPRESSION_PRIORS = (1e-4, 0.01, 0.04)
 class Features(NamedTuple):
     space: Space
     weights: np.ndarray
-    """Of the space's features, in k-means."""
+    """The weight of each of the space's features in k-means."""
     priors: np.ndarray
     """Their `prior_scales` in the risk score."""
     steering: tuple[float, float]
@@ -60,12 +60,10 @@ def of_mutations(
 
     # Each study's burden is set against its own patients', since their assays may count different genes.
     drawn = np.sort(rng.permutation(len(reference.mutations))[:N_CATALYSTS])
-    both = replace(
-        DriverSpace.fitted(reference.stacked(X, drawn), *settings), shared=reference.genes.to_numpy(str)
-    )
-    ours, theirs = (
-        replace(both, burden=np.sort(binary(own).sum(axis=1))) for own in (X, reference.mutations)
-    )
+    both = DriverSpace.fitted(reference.stacked(X, drawn), *settings)
+    both = replace(both, shared=reference.genes.to_numpy(str))
+    ours = replace(both, burden=np.sort(binary(X).sum(axis=1)))
+    theirs = replace(both, burden=np.sort(binary(reference.mutations).sum(axis=1)))
     points, placed = theirs.embed_all(reference.mutations)
     features = _weighted(ours, k)._replace(catalysts=points[drawn[placed[drawn]]])
     if not reference.survival["event"].any():
@@ -75,6 +73,7 @@ def of_mutations(
 
 
 def _weighted(space: DriverSpace, k: int) -> Features:
+    """Of the space's two measures of burden, k-means takes the logarithm and the risk score the normal score."""
     n_drivers, n_components = len(space.drivers), space.axes.shape[1]
     blocks = [(n_drivers, _GENE_PRIORS), (n_components, _COMPONENT_PRIORS), (1, (0,)), (1, _BURDEN_PRIORS)]
     leading = np.arange(n_components) < max(3, k)

@@ -52,6 +52,7 @@ def canonical(X: Any) -> tuple[Any, np.ndarray]:
 def are_mutations(X: Any) -> bool:
     """Whether a table holds only 0 and 1. Any other is one of measurements, such as expression."""
     values = np.asarray(X)
+    # The first row alone rules out most tables of measurements.
     return all(((rows == 0) | (rows == 1)).all() for rows in (values[:1], values))
 
 

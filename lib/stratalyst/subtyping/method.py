@@ -28,7 +28,7 @@ from stratalyst.subtyping.refit import ClustererRefit, matching
 from stratalyst.subtyping.rules import Rule
 from stratalyst.subtyping.spaces import PlainSpace, Space
 from stratalyst.survival.logrank import risk_ranks
-from stratalyst.survival.outcomes import Outcomes
+from stratalyst.survival.outcomes import Outcomes, is_survival
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Choice:
     """A method's clusters for one set of outcomes."""
 
     labels: np.ndarray
-    """Of the clustered rows, counted from 0."""
+    """The cluster of each clustered row, counted from 0."""
     rule: Rule
     """Gives those labels to new points."""
     temperature: Callable[[], float]
@@ -128,7 +128,10 @@ def _left_out_temperature(refit: Refit, rule: Rule, labels: np.ndarray) -> float
 
 
 def freeze(prepared: Prepared, choice: Choice, X: Any, y: Any) -> tuple[np.ndarray, Fit]:
-    """A choice's labels in row order, and its fit. Without outcomes, the like subtypes keep their numbers."""
+    """A choice's labels in row order, and its fit.
+
+    The fit holds another without outcomes, whose subtypes take the numbers of those that they overlap most.
+    """
 
     def fit(own: Choice, numbers: np.ndarray, own_labels: np.ndarray, plain: Fit | None = None) -> Fit:
         with one_blas_thread():
@@ -138,12 +141,11 @@ def freeze(prepared: Prepared, choice: Choice, X: Any, y: Any) -> tuple[np.ndarr
 
     unsteered = prepared.without_outcomes
     assay = Assay.of(X) if isinstance(X, pd.DataFrame) and are_mutations(X) else None
-    labels, plain_labels = (
-        every_label(prepared.space, prepared.rows, own.labels, own.rule, X) for own in (choice, unsteered)
-    )
+    labels = every_label(prepared.space, prepared.rows, choice.labels, choice.rule, X)
+    plain_labels = every_label(prepared.space, prepared.rows, unsteered.labels, unsteered.rule, X)
     numbers = subtype_numbers(labels, choice.rule, X, y)
-    alike = numbers[matching(unsteered.labels, choice.labels, len(numbers) - 1)]
-    return labels, fit(choice, numbers, labels, fit(unsteered, alike, plain_labels))
+    plain_numbers = numbers[matching(unsteered.labels, choice.labels, len(numbers) - 1)]
+    return labels, fit(choice, numbers, labels, fit(unsteered, plain_numbers, plain_labels))
 
 
 def every_label(space: Space, rows: np.ndarray, labels: np.ndarray, rule: Rule, X: Any) -> np.ndarray:
@@ -210,11 +212,12 @@ def seeded(estimator: Any, seed: int) -> Any:
 
 
 def lower_k(method: Any) -> bool:
-    """Lower a method's number of clusters by one, in place, unless that would leave only one."""
+    """Lower a method's number of clusters by one, in place, unless that would leave only one. Say if it did."""
     fewer = {name: k - 1 for name, k in method.get_params().items() if name.endswith("n_clusters")}
-    if min(fewer.values()) >= 2:
+    can_lower = min(fewer.values()) >= 2
+    if can_lower:
         method.set_params(**fewer)
-    return min(fewer.values()) >= 2
+    return can_lower
 
 
 def fit_rival(method: Any, X: Any, y: Any, **options: Any) -> Any:
@@ -230,7 +233,7 @@ def fit_rival(method: Any, X: Any, y: Any, **options: Any) -> Any:
 def subtype_numbers(labels: np.ndarray, rule: Rule, X: Any, y: Any) -> np.ndarray:
     """The subtype of each label: from 1, in order of risk if ``y`` is survival. Index −1 gives −1."""
     n_labels = max(labels.max(), rule.labels.max()) + 1
-    if not isinstance(y, pd.DataFrame) or not {"time", "event"} <= set(y.columns):
+    if not is_survival(y):
         return np.append(np.arange(1, n_labels + 1), -1)
     return risk_ranks(labels, Outcomes.of(y, X.index if isinstance(X, pd.DataFrame) else None), n_labels)
 

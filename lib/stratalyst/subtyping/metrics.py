@@ -9,7 +9,7 @@ import pandas as pd
 
 from stratalyst.errors import InputError
 from stratalyst.survival.logrank import chi_square
-from stratalyst.survival.outcomes import Outcomes, by_id, in_label_order
+from stratalyst.survival.outcomes import Outcomes, by_id, in_label_order, is_survival
 from stratalyst.survival.scm import average_scm
 
 Metric = str | Callable[[np.ndarray, Any], float]
@@ -21,9 +21,8 @@ BUILT_IN = {"scm": average_scm, "logrank": chi_square}
 def outcomes_for(y: Any, ids: pd.Index | None, rows: np.ndarray, n_input: int) -> Outcomes:
     """Survival for the clustered ``rows`` of the input, whose ``ids`` are None if it was an array."""
     # Matching by id is slow, and a permutation's outcomes come in the order of the ids.
-    is_aligned = (
-        ids is not None and ids.dtype == object and isinstance(y, pd.DataFrame) and y.index.equals(ids)
-    )
+    has_text_ids = ids is not None and ids.dtype == object
+    is_aligned = has_text_ids and isinstance(y, pd.DataFrame) and y.index.equals(ids)
     if ids is not None and not is_aligned:
         outcomes = Outcomes.of(y, ids[rows])
     else:
@@ -47,17 +46,14 @@ def scorer(
         raise InputError(f"The metric must be {' or '.join(BUILT_IN)} or a function, not {metric!r}.")
     places = np.argsort(rows)
     if y is not None:
-        if ids is not None and isinstance(y, pd.DataFrame | pd.Series):
+        is_pandas = isinstance(y, pd.DataFrame | pd.Series)
+        if ids is not None and is_pandas:
             known = by_id(pd.Series(np.arange(len(y)), y.index), ids[rows[places]]).dropna().astype(int)
             places, y = places[ids[rows[places]].isin(known.index)], y.iloc[known.to_numpy()]
         else:
             _check_length(y, n_input)
-            y = (
-                y.iloc[rows[places]]
-                if isinstance(y, pd.DataFrame | pd.Series)
-                else np.asarray(y)[rows[places]]
-            )
-        if isinstance(y, pd.Series) or (isinstance(y, pd.DataFrame) and {"time", "event"} <= set(y.columns)):
+            y = y.iloc[rows[places]] if is_pandas else np.asarray(y)[rows[places]]
+        if isinstance(y, pd.Series) or is_survival(y):
             complete = y.notna() if isinstance(y, pd.Series) else y[["time", "event"]].notna().all(axis=1)
             places, y = places[complete.to_numpy()], y[complete]
     y = in_label_order(y) if isinstance(y, pd.DataFrame) else y

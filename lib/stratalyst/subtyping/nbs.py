@@ -139,7 +139,7 @@ class NBS(ClusterMixin, BaseEstimator):
         sample = f", on a random {self.max_patients:,} patients, the others taking the nearest centroid"
         return (
             "network-based stratification (NBS; Hofree et al. 2013): the consensus of "
-            f"{'up to ' * self.early_stop}{self.n_rounds} "
+            f"{'up to ' if self.early_stop else ''}{self.n_rounds} "
             f"factorisations, each of {self.subsample:.0%} of patients and genes, with k = {self.n_clusters}, "
             f"α = {self.alpha:g}, λ = {self.penalty:g}, {self.n_neighbors} neighbours and seed {self.random_state}"
             f"{sample if is_sampled else ''}"
@@ -168,7 +168,8 @@ class NBS(ClusterMixin, BaseEstimator):
         shared = mutations, network.kernel(self.alpha), graph, settings
         rounds: list[np.ndarray] = []
         while len(rounds) < self.n_rounds:
-            further = seeds[len(rounds) : max(_FIRST_ROUNDS, 2 * len(rounds)) if self.early_stop else None]
+            stop = max(_FIRST_ROUNDS, 2 * len(rounds)) if self.early_stop else self.n_rounds
+            further = seeds[len(rounds) : stop]
             rounds += parallel_map(_round, further, *shared, n_jobs=self.n_jobs, label="NBS rounds")
             if len(rounds) < self.n_rounds and is_settled(np.array(rounds), self.n_clusters):
                 break

@@ -36,12 +36,12 @@ class GeneNetwork:
         if not isinstance(graph, nx.Graph):
             raise InputError(f"The network must be a networkx graph, not {type(graph).__name__}.")
         names, places = np.unique(np.array(list(map(str, graph)), str), return_inverse=True)
-        place_of, near = dict(zip(graph, places.tolist(), strict=True)), dict(graph.adjacency())
-        ones = np.repeat([place_of[gene] for gene in near], list(map(len, near.values())))
-        others = np.fromiter(map(place_of.__getitem__, chain.from_iterable(near.values())), int)
-        if np.array_equal(ones, others):
+        place_of, neighbors = dict(zip(graph, places.tolist(), strict=True)), dict(graph.adjacency())
+        sources = np.repeat([place_of[gene] for gene in neighbors], list(map(len, neighbors.values())))
+        targets = np.fromiter(map(place_of.__getitem__, chain.from_iterable(neighbors.values())), int)
+        if np.array_equal(sources, targets):
             raise InputError("The network has no edge between two different genes.")
-        links = sparse.csr_array((ones != others, (ones, others)), shape=(len(names),) * 2)
+        links = sparse.csr_array((sources != targets, (sources, targets)), shape=(len(names),) * 2)
         links = links + links.T
         linked = np.diff(links.indptr) > 0
         if linked.sum() > MAX_GENES:
@@ -95,11 +95,9 @@ class SetUpCache:
         with self._lock:
             if key not in self._held:
                 # Either build needs a dense matrix, so the old kernel goes first.
-                self._held = (
-                    {}
-                    if key.startswith("influence")
-                    else {k: v for k, v in self._held.items() if "edges" in v}
-                )
+                self._held = {name: arrays for name, arrays in self._held.items() if "edges" in arrays}
+                if key.startswith("influence"):
+                    self._held.clear()
                 self._held[key] = self.store(key, build)
             return self._held[key]
 

@@ -11,7 +11,7 @@ from stratalyst.subtyping.spaces import DriverSpace, Space
 
 _MOST = 3
 _WORTH_NAMING = 0.25
-"""A pull is named if it is this share of the strongest that any gene has."""
+"""A gene is named if its pull is over this share of the strongest gene's."""
 
 
 def reasons(
@@ -20,12 +20,12 @@ def reasons(
     mutations: pd.DataFrame,
     labels: np.ndarray,
     runners_up: np.ndarray,
-    is_whole: np.ndarray,
+    is_covered: np.ndarray,
 ) -> list[str]:
     """The mutations that favour each patient's label, those they lack that favour the next best, and their burden.
 
-    ``directions`` has a column for each label: its prototype's weights, less the mean of all labels'. Unless a
-    patient's assay ``is_whole``, only the mutations that were found are reasons.
+    ``directions`` has a column for each label: its prototype's weights, less the mean of all labels'. A patient
+    ``is_covered`` if tested for all the training genes. For any other, only the mutations found are reasons.
     """
     assert not isinstance(space, ComponentSpace)
     pulls = space.pulls(directions.to_numpy()).set_axis(directions.columns, axis=1)
@@ -35,23 +35,19 @@ def reasons(
     found = [""] * len(labels)
     for label, other in {*zip(labels[labels >= 0], runners_up[labels >= 0], strict=True)}:
         toward, away = pulls[label].to_numpy(), (pulls[other] - pulls[label]).to_numpy()
-        worth, worth_missing = (_WORTH_NAMING * np.abs(pull).max() for pull in (toward, away))
-        against = [
-            gene for gene in np.argsort(-away, kind="stable")[:_MOST] if away[gene] > 2 * worth_missing
-        ]
+        least_toward, least_away = (_WORTH_NAMING * np.abs(pull).max() for pull in (toward, away))
+        against = [gene for gene in np.argsort(-away, kind="stable")[:_MOST] if away[gene] > 2 * least_away]
         for patient in np.flatnonzero((labels == label) & (runners_up == other)):
             own = calls.indices[calls.indptr[patient] : calls.indptr[patient + 1]]
-            named = own[(toward[own] > worth) | (-away[own] > worth_missing)]
+            named = own[(toward[own] > least_toward) | (-away[own] > least_away)]
             present = named[np.argsort(away[named] - toward[named], kind="stable")[:_MOST]]
-            absent = [gene for gene in against if gene not in own and is_whole[patient]]
+            absent = [gene for gene in against if gene not in own and is_covered[patient]]
             states = {"mutated": present, "not mutated": absent}
             parts = [f"{listed(genes[some].tolist())} {state}" for state, some in states.items() if len(some)]
-            if (
-                burdens is not None
-                and is_whole[patient]
-                and burdens[patient] @ directions[label].iloc[-2:] > 2 * worth
-            ):
-                parts.append(f"{'high' if burdens[patient, 0] > 0 else 'low'} mutation burden")
+            if burdens is not None and is_covered[patient]:
+                burden_pull = burdens[patient] @ directions[label].iloc[-2:]
+                if burden_pull > 2 * least_toward:
+                    parts.append(f"{'high' if burdens[patient, 0] > 0 else 'low'} mutation burden")
             found[patient] = "; ".join(parts) or "no one gene: the profile as a whole is nearest"
     return found
 

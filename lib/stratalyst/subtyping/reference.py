@@ -23,7 +23,7 @@ class Reference:
     mutations: pd.DataFrame
     survival: pd.DataFrame
     genes: pd.Index
-    """Those that it shares with the cohort. Empty if the two were sequenced alike."""
+    """The genes that it shares with the cohort. Empty if the two were sequenced alike."""
     lacks: pd.Index
     """The cohort's patients, none of whom is in it under any id."""
 
@@ -34,14 +34,14 @@ class Reference:
         shared = self.genes.intersection(list(genes)) if len(self.genes) else pd.Index(genes)
         return replace(self, mutations=held_to(self.mutations, genes), genes=shared)
 
-    def stacked(self, X: pd.DataFrame, rows: Collection[int] | slice = slice(None)) -> pd.DataFrame:
+    def stacked(self, X: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
         """The patients of ``X`` and then these ``rows`` of the reference, on the genes that both cover."""
         genes = self.genes if len(self.genes) else X.columns.union(self.mutations.columns)
         parts = [own.reindex(columns=genes, fill_value=0) for own in (X, self.mutations.iloc[rows])]
         return pd.concat(parts, ignore_index=True)
 
     def resemblance(self, X: pd.DataFrame) -> float:
-        """Over each study's ten commonest genes, the sum of the lower frequencies over that of the higher."""
+        """From 0 to 1: Σ lower frequency / Σ higher frequency, over the ten commonest genes of each study."""
         shares = pd.DataFrame({"ours": X.mean(), "theirs": self.mutations.mean()}).fillna(0).sort_index()
         shares = shares[shares.index.isin(self.genes)] if len(self.genes) else shares
         common = shares.loc[shares["ours"].nlargest(10).index.union(shares["theirs"].nlargest(10).index)]
@@ -70,6 +70,7 @@ class Reference:
         return " ".join(sentences)
 
     def _objection(self, X: pd.DataFrame) -> str:
+        """Why the reference cannot be used for ``X``, or "" if it can."""
         if not X.index.astype(str).isin(self.lacks).all():
             raise InputError("This reference was made for another cohort, and may hold patients of this one.")
         is_mutated = X.to_numpy(bool)

@@ -31,13 +31,12 @@ class ClustererRefit:
         self.points, self._real, self._clusterer = points, np.arange(n_real), clusterer
         self.fitted, labels = self._fit(np.arange(0))
         settings = clusterer.get_params()
-        starts = {
-            name: held for name, held in _STARTS.items() if name in settings and hasattr(self.fitted, held)
-        }
+        accepted = {name: attribute for name, attribute in _STARTS.items() if name in settings}
+        starts = {name: attribute for name, attribute in accepted.items() if hasattr(self.fitted, attribute)}
         if starts:
             converged = {name: value for name, value in _CONVERGED.items() if name in settings}
             for _ in range(2):  # The first pass converges, and the second starts where all refits will.
-                values = {name: getattr(self.fitted, held) for name, held in starts.items()}
+                values = {name: getattr(self.fitted, attribute) for name, attribute in starts.items()}
                 self._clusterer = clone(clusterer).set_params(**converged, **values)
                 self.fitted, labels = self._fit(np.arange(0))
         if labels.max() < 0:
@@ -62,6 +61,7 @@ class ClustererRefit:
         return Rule.nearest(points[kept], names[labels[kept]])
 
     def left_out_closeness(self, rule: Rule, labels: np.ndarray) -> np.ndarray:
+        """Each real point's closeness to the rule's prototypes, had it taken no part in them."""
         if len(rule.labels) < len(labels):
             return left_out_closeness(rule, self.points[self._real], labels)
         closeness = rule.closeness(self.points[self._real])

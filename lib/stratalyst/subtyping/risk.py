@@ -34,7 +34,7 @@ def risk_weights(
     unexplained = score - centres @ information
     precision = information * scales[:, :, None] * scales[:, None, :] + np.eye(len(score))
     steps = scales[:, None] * np.linalg.solve(precision, scales[:, :, None] * unexplained.T).mT
-    fit = np.vecdot(centres, score + unexplained) + np.vecdot(steps, unexplained)
-    log_evidence = (fit - np.linalg.slogdet(precision)[1][:, None]) / 2
+    gain = np.vecdot(centres, score + unexplained) + np.vecdot(steps, unexplained)
+    log_evidence = (gain - np.linalg.slogdet(precision)[1][:, None]) / 2
     log_evidence[:, 0] += np.log(_DISAGREES)
     return np.tensordot(softmax(log_evidence), centres + steps)

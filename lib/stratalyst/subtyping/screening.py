@@ -35,41 +35,43 @@ class Screening:
         self.space = clustering.space
         pool, self.usable = self.space.embed(candidates)
         points = np.vstack([self.space.embed(patients)[0], pool])
-        self._n = len(points) - len(pool)
+        self._n_patients = len(points) - len(pool)
         del pool
         self.refit = clustering.refit(points)
         self.baseline = self.refit.baseline
         sizes = np.bincount(self.baseline[self.baseline >= 0])
         self._floors = np.maximum(size_floor * sizes, np.minimum(sizes, MIN_SUBTYPE))
 
-        batches = [np.arange(i, min(i + _BATCH, len(points))) for i in range(self._n, len(points), _BATCH)]
+        starts = range(self._n_patients, len(points), _BATCH)
+        batches = [np.arange(start, min(start + _BATCH, len(points))) for start in starts]
         singles = parallel_map(_one_by_one, batches, self.refit, n_jobs=n_jobs, label="Screening batches")
-        self._distinct, self._effect = np.unique(
-            np.vstack([self.baseline, *singles]), axis=0, return_inverse=True
-        )
+        # Many candidates give the same labeling, which is scored once. The baseline's comes first in the index.
+        labelings = np.vstack([self.baseline, *singles])
+        self._distinct, self._labeling_of = np.unique(labelings, axis=0, return_inverse=True)
         self._distinct_allowed = self._allowed(self._distinct)
 
     def gains(self, score: Scorer) -> np.ndarray:
         """What each usable candidate alone adds to the metric; −∞ if it shrinks a cluster too far."""
         scores = np.full(len(self._distinct), -np.inf)
         scores[self._distinct_allowed] = score(self._distinct[self._distinct_allowed])
-        return scores[self._effect[1:]] - scores[self._effect[0]]
+        return scores[self._labeling_of[1:]] - scores[self._labeling_of[0]]
 
     def choose(self, score: Scorer) -> Catalysed:
         """Points that help alone can hurt together, so try the best 1, 2, 4... and keep the best set."""
         gains = self.gains(score)
         ranked = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > _GAIN)]
         sizes = sorted({0, len(ranked), *(2**power for power in range(len(ranked).bit_length()))})
-        labelings = [self.baseline, *self._distinct[self._effect[1 + ranked[:1]]]]
+        labelings = [self.baseline, *self._distinct[self._labeling_of[1 + ranked[:1]]]]
         if len(sizes) > 2:
-            labelings += list(self.refit.labelings([self._n + ranked[:size] for size in sizes[2:]]))
+            labelings += list(self.refit.labelings([self._n_patients + ranked[:size] for size in sizes[2:]]))
         tried = np.array(labelings)
         allowed, scores = self._allowed(tried), np.full(len(tried), np.nan)
         scores[allowed] = score(tried[allowed])
-        best = int(np.argmax(scores >= np.max(scores, initial=-np.inf, where=~np.isnan(scores)) - _GAIN))
+        highest = np.max(scores, initial=-np.inf, where=~np.isnan(scores))
+        best = int(np.argmax(scores >= highest - _GAIN))  # The smallest set that reaches it.
         steps = list(zip(sizes, scores, allowed, strict=True))
         catalysts, labels = ranked[: sizes[best]], tried[best].astype(int)
-        choice = refitted(self.refit, self._n + catalysts, labels)
+        choice = refitted(self.refit, self._n_patients + catalysts, labels)
         return Catalysed(labels, choice.rule, choice.temperature, catalysts, gains, steps)
 
     def without_catalysts(self) -> Choice:
@@ -78,16 +80,15 @@ class Screening:
 
     def unscreened(self) -> Choice:
         """Every candidate added, as a control for the screening."""
-        added = np.arange(self._n, len(self.refit.points))
+        added = np.arange(self._n_patients, len(self.refit.points))
         return refitted(self.refit, added, self.refit.labelings([added])[0].astype(int))
 
     def _allowed(self, labelings: np.ndarray) -> np.ndarray:
         """The search may not win by shrinking a cluster, making a new one, or calling patients noise."""
         sizes = np.column_stack([(labelings == j).sum(axis=1) for j in range(len(self._floors))])
         same_clusters = labelings.max(axis=1) < len(self._floors)
-        return (
-            (sizes >= self._floors).all(axis=1) & same_clusters & (sizes.sum(1) >= np.sum(self.baseline >= 0))
-        )
+        no_more_noise = sizes.sum(axis=1) >= np.sum(self.baseline >= 0)
+        return (sizes >= self._floors).all(axis=1) & same_clusters & no_more_noise
 
 
 def _one_by_one(rows: np.ndarray, refit: Refit) -> np.ndarray:

@@ -22,9 +22,8 @@ class Resampler(BaseEstimator):
         return self
 
     def sample(self, n_samples: int = defaults.N_CANDIDATES) -> pd.DataFrame:
-        drawn = self._draw(
-            self.patients_.to_numpy(), n_samples, np.random.default_rng(seed_from(self.random_state))
-        )
+        rng = np.random.default_rng(seed_from(self.random_state))
+        drawn = self._draw(self.patients_.to_numpy(), n_samples, rng)
         return synthetic_frame(drawn, self.patients_.columns)[self.columns_]
 
     def _draw(self, patients: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
@@ -36,7 +35,6 @@ class IndependentGenes(Resampler):
 
     def _draw(self, patients: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
         if not are_mutations(patients):
-            return np.take_along_axis(
-                patients, rng.integers(len(patients), size=(size, patients.shape[1])), axis=0
-            )
+            donors = rng.integers(len(patients), size=(size, patients.shape[1]))
+            return np.take_along_axis(patients, donors, axis=0)
         return (rng.random((size, patients.shape[1]), np.float32) < patients.mean(axis=0)).astype(np.int8)

@@ -105,9 +105,8 @@ class DriverSpace:
 
     @property
     def why_unplaced(self) -> str:
-        return (
-            f"no mutated gene {'shared with the reference study' if len(self.shared) else 'in the network'}"
-        )
+        where = "shared with the reference study" if len(self.shared) else "in the network"
+        return f"no mutated gene {where}"
 
     def embed(self, mutations: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         points, placed = self.embed_all(mutations)
@@ -184,5 +183,6 @@ def _unit_profiles(X: pd.DataFrame, network: GeneNetwork, alpha: float) -> tuple
 
 
 def _normal_scores(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """Each value's middle rank in the sorted ``reference``, as a quantile of the normal distribution."""
     rank = (np.searchsorted(reference, values) + np.searchsorted(reference, values, "right") + 1) / 2
     return ndtri(rank / (len(reference) + 1))

@@ -55,8 +55,9 @@ class Structure:
         outcomes = outcomes_for(y, self._ids, self.rows, len(self._ids)).until(self._horizon)
         with one_blas_thread():
             weights = risk_weights(self.features, outcomes, self._features.priors, self._features.expected)
-            risk, (weight, widest) = self.features @ weights, self._features.steering
-            axes = np.column_stack([self._axes, min(weight, widest / max(risk.std(), 1e-9)) * weights])
+            risk = self.features @ weights
+            steering, widest = self._features.steering
+            axes = np.column_stack([self._axes, min(steering, widest / max(risk.std(), 1e-9)) * weights])
             starts = (centres @ axes for centres in self._centres)
             steered = local_optima(self._with_catalysts @ axes, starts, len(self.rows))
             score = np.append(weights, -risk.mean())
@@ -76,6 +77,6 @@ class Structure:
 
 
 def _temperature(points: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> float:
-    """That of a Gaussian mixture with the clusters' spread, along the directions in which their centres differ."""
+    """The temperature of a Gaussian mixture with the clusters' spread along the directions between their centres."""
     directions = linalg.orth((centres[1:] - centres[0]).T)
     return max(2 * float(np.mean(((points - centres[labels]) @ directions) ** 2)), 1e-9)

@@ -24,7 +24,7 @@ class Estimate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """95%, over new patients. It takes the fitted models as given."""
+        """The 95% interval. It allows for the sampling of patients, but not for the fitting of the models."""
         return self.value - 1.96 * self.error, self.value + 1.96 * self.error
 
 
@@ -52,6 +52,7 @@ def _count_pairs(risk: np.ndarray, time: np.ndarray, event: np.ndarray) -> tuple
     """For each patient, in order of time: the pairs that the risk orders rightly, and all comparable pairs."""
     rank = np.unique(risk, return_inverse=True)[1]
     moment = 2 * np.unique(time, return_inverse=True)[1] - event  # Censoring follows the events at its time.
+    # A pair is counted for both its patients: the one who lasted longer, and the one who had the event first.
     as_later = _outranked(rank, moment, event)
     as_first = _outranked(rank.max() - rank[::-1], moment[::-1].copy(), np.ones_like(event))[:, ::-1]
     right, pairs = as_later + as_first * event

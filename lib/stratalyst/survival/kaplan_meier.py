@@ -37,12 +37,12 @@ def survival_summary(labels: Any, survival: pd.DataFrame) -> pd.DataFrame:
     rows = {}
     for name, curve in kaplan_meier(labels, survival).groupby("subtype"):
         row = {"patients": curve["at_risk"].iloc[0], "events": curve["events"].sum()}
-        for ending, line in {"days": "survival", "low": "lower", "high": "upper"}.items():
-            row[f"median_{ending}"] = curve["time"][curve[line] <= 0.5 + 1e-12].min()
+        for suffix, column in {"days": "survival", "low": "lower", "high": "upper"}.items():
+            row[f"median_{suffix}"] = curve["time"][curve[column] <= 0.5 + 1e-12].min()
         for years in (3, 5):
-            then = curve[curve["time"] <= years * YEAR].iloc[-1]
-            is_known = then["survival"] == 0 or curve["time"].iloc[-1] >= years * YEAR
-            for ending, line in {"": "survival", "_low": "lower", "_high": "upper"}.items():
-                row[f"survival_{years}y{ending}"] = then[line] if is_known else np.nan
+            latest = curve[curve["time"] <= years * YEAR].iloc[-1]
+            is_known = latest["survival"] == 0 or curve["time"].iloc[-1] >= years * YEAR
+            for suffix, column in {"": "survival", "_low": "lower", "_high": "upper"}.items():
+                row[f"survival_{years}y{suffix}"] = latest[column] if is_known else np.nan
         rows[name] = row
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("subtype")

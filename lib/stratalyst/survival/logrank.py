@@ -28,9 +28,8 @@ def logrank(
     """
     _, codes, outcomes = match_labels(labels, survival)
     observed = chi_square(codes, outcomes)[0]
-    as_extreme = (
-        chi_square(shuffles(codes, outcomes, n_permutations, random_state), outcomes) >= observed - TIE
-    )
+    shuffled = chi_square(shuffles(codes, outcomes, n_permutations, random_state), outcomes)
+    as_extreme = shuffled >= observed - TIE
     return LogRank(float(observed), float((1 + as_extreme.sum()) / (1 + n_permutations)))
 
 
@@ -39,17 +38,12 @@ def chi_square(labelings: np.ndarray, outcomes: Outcomes) -> np.ndarray:
     return _chi_square(outcomes.in_time_order(labelings), outcomes.time, outcomes.event)
 
 
-def relative_risk(labels: np.ndarray, outcomes: Outcomes, n_clusters: int) -> np.ndarray:
-    """Each cluster's events seen over events expected, half an event added to both for small clusters."""
-    own = labels[outcomes.rows]
-    expected = outcomes.event - outcomes.martingale_residuals()
-    seen, expected = (np.bincount(own[own >= 0], x[own >= 0], n_clusters) for x in (outcomes.event, expected))
-    return (seen + 0.5) / (expected + 0.5)
-
-
 def risk_ranks(labels: np.ndarray, outcomes: Outcomes, n_labels: int = 0) -> np.ndarray:
-    """For each label, its rank by relative risk, 1 being the lowest. Index −1 gives −1."""
-    risk = relative_risk(labels, outcomes, max(labels.max() + 1, n_labels))
+    """Each label's rank by events seen over events expected, 1 being the lowest. Index −1 gives −1."""
+    own, n_labels = labels[outcomes.rows], max(labels.max() + 1, n_labels)
+    expected = outcomes.event - outcomes.martingale_residuals()
+    seen, expected = (np.bincount(own[own >= 0], x[own >= 0], n_labels) for x in (outcomes.event, expected))
+    risk = (seen + 0.5) / (expected + 0.5)  # Half an event steadies the ratio in a small cluster.
     return np.append(np.argsort(np.argsort(risk, kind="stable")) + 1, -1)
 
 

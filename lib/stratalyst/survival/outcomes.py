@@ -30,7 +30,7 @@ class Outcomes:
     @classmethod
     def of(cls, survival: pd.DataFrame, patients: pd.Index | None = None) -> Outcomes:
         """The outcomes of ``patients`` (by default all), matched by id. Those who have none are left out."""
-        if not isinstance(survival, pd.DataFrame) or not {"time", "event"} <= set(survival.columns):
+        if not is_survival(survival):
             raise InputError("Survival must be a DataFrame with the columns `time` and `event`.")
         if patients is not None:
             _check_indexed_by_id(survival)
@@ -55,13 +55,13 @@ class Outcomes:
         return Outcomes(self.time[own], self.event[own], (np.cumsum(kept) - 1)[self.rows[own]])
 
     def until(self, horizon: float | None) -> Outcomes:
-        """Follow-up ended at ``horizon``."""
+        """The same outcomes, with everyone still followed at ``horizon`` censored then."""
         if horizon is None:
             return self
         return Outcomes(np.minimum(self.time, horizon), self.event & (self.time <= horizon), self.rows)
 
     def in_time_order(self, labelings: np.ndarray) -> np.ndarray:
-        """One or more labelings of all rows, as rows of labels for these outcomes."""
+        """A row for each of the ``labelings``, with the labels of these outcomes' patients in order of time."""
         return np.ascontiguousarray(np.atleast_2d(labelings)[:, self.rows], dtype=np.int16)
 
     def martingale_residuals(self, hazard: np.ndarray | None = None) -> np.ndarray:
@@ -70,6 +70,10 @@ class Outcomes:
         at_risk = np.cumsum(hazard[::-1])[::-1][np.searchsorted(self.time, self.time)]
         baseline = np.cumsum(self.event / at_risk)[np.searchsorted(self.time, self.time, "right") - 1]
         return self.event - hazard * baseline
+
+
+def is_survival(y: Any) -> bool:
+    return isinstance(y, pd.DataFrame) and {"time", "event"} <= set(y.columns)
 
 
 def _check_indexed_by_id(survival: pd.DataFrame) -> None:
@@ -111,12 +115,12 @@ def placed(labels: Any, patients: pd.Index | None = None) -> pd.Series:
             )
         labels = by_id(labels, known)
     labels = labels[labels.notna() & (labels != -1)]
-    whole = pd.api.types.is_float_dtype(labels) and (labels % 1 == 0).all()
-    return labels.astype(int) if whole else labels
+    are_integers = pd.api.types.is_float_dtype(labels) and (labels % 1 == 0).all()
+    return labels.astype(int) if are_integers else labels
 
 
 def in_label_order(survival: pd.DataFrame) -> pd.DataFrame:
-    """A copy that vouches for being in the order of the labels that come with it, as a user's metric gets it."""
+    """A copy that `match_labels` may pair with an array of labels by position. A user's metric is given one."""
     marked = survival.copy()
     marked.attrs["label_order"] = hash(tuple(marked.index))
     return marked
@@ -125,14 +129,14 @@ def in_label_order(survival: pd.DataFrame) -> pd.DataFrame:
 def possible_id_column(table: pd.DataFrame) -> Any:
     """The first column of distinct texts or whole numbers that is no time, or None."""
     for name, values in table.iloc[:, :100].items():
-        is_whole = pd.api.types.is_float_dtype(values) and (values.dropna() % 1 == 0).all()
-        could_be = is_whole or not pd.api.types.is_float_dtype(values)
-        if could_be and len(values) > 2 and values.is_unique and not _TIME.search(str(name)):
+        could_be_ids = not pd.api.types.is_float_dtype(values) or (values.dropna() % 1 == 0).all()
+        if could_be_ids and len(values) > 2 and values.is_unique and not _TIME.search(str(name)):
             return name
     return None
 
 
 def _pairs_by_position(labels: Any, survival: Any) -> bool:
+    """Whether labels without ids can safely be paired with the outcomes row by row."""
     if not isinstance(survival, pd.DataFrame) or len(labels) != len(survival):
         return False
     if survival.attrs.get("label_order") == hash(tuple(survival.index)):

@@ -46,9 +46,10 @@ def lasso_cox(
         step = _quadratic_lasso(information, score + information @ weights, float(penalty), weights) - weights
         while (reached := objective(weights + step)) < value and np.abs(step).max() > 1e-9:
             step /= 2
-        weights, gain, value = weights + step, reached - value, reached
-        if gain < 1e-4:
+        weights = weights + step
+        if reached - value < 1e-4:
             break
+        value = reached
     return weights
 
 

@@ -52,13 +52,8 @@ def shuffled_scm(
     angles, sizes = _angles(outcomes.in_time_order(labelings), outcomes.time, outcomes.event)
     angles = np.column_stack([angles, np.average(angles, axis=1, weights=sizes)])
     low, high = np.quantile(angles[1:], [0.025, 0.975], axis=0)
-    columns = {
-        "patients": [*sizes[0], len(codes)],
-        "scm": angles[0],
-        "shuffled_low": low,
-        "shuffled_high": high,
-    }
-    return pd.DataFrame({"subtype": [*map(str, names), "all"], **columns})
+    table = pd.DataFrame({"subtype": [*map(str, names), "all"], "patients": [*sizes[0], len(codes)]})
+    return table.assign(scm=angles[0], shuffled_low=low, shuffled_high=high)
 
 
 def average_scm(labelings: np.ndarray, outcomes: Outcomes) -> np.ndarray:
