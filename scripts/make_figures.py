@@ -1,5 +1,6 @@
 """Remake figures/ from the real cohorts. Analyses that are up to date in results/ are not run again."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -7,34 +8,47 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pandas as pd
+import pooch
 
 import stratalyst as st
 from stratalyst.workflow.cli import main
 
 ROOT = Path(__file__).parents[1]
 RESULTS, FIGURES = ROOT / "results", ROOT / "figures"
-CATALYSIS = ["survival", "scm", "contingency", "held_out_survival", "held_out_concordance"]
-SELECTION = ["signature_size", "method_comparison", "sensitivity"]
+WORKED_STUDY = ROOT / "docs/worked_study.md"
+CATALYSIS = ["main_figure", "survival", "scm", "contingency", "held_out_survival"]
+SELECTION = ["main_figure", "signature_size", "method_comparison", "sensitivity"]
 WANTED = {
     "ovarian": CATALYSIS,
     "lung": CATALYSIS,
-    "glioma": ["held_out_survival", "cox", "oncoplot"],
+    **dict.fromkeys(["glioma", "scanb_subtypes", "laml"], ("main_figure",)),
     **dict.fromkeys(["colon", "leukemia", "lymphoma", "prostate"], SELECTION),
 }
 COMPACT = "Candidates come from the compact WGAN, not the paper's."
 DIFFERENCES = {"ovarian": COMPACT, "lung": f"{COMPACT} The cohort is a later TCGA release than the paper's."}
 
 
+def worked_study() -> str:
+    """Download its files and write its parameters, both as its page gives them."""
+    page, home = WORKED_STUDY.read_text("utf-8"), RESULTS / "worked_study"
+    for address in re.findall(r"curl -O (\S+)", page):
+        pooch.retrieve(address, None, fname=address.rsplit("/", 1)[1], path=home)
+    (home / "laml.yaml").write_text(re.findall(r"```yaml\n(.*?)```", page, re.S)[0], "utf-8")
+    return str(home / "laml.yaml")
+
+
 def copy_figures(cohort: str) -> list[str]:
     source = RESULTS / cohort / "figures"
     index, rows = pd.read_csv(source / "index.csv", index_col="name"), []
     for name in WANTED[cohort]:
-        for path in [*source.glob(f"{name}.[pc]*"), *source.glob(f"{name}_?.csv")]:
+        files = [*source.glob(f"{name}.[pc]*"), *source.glob(f"{name}_?.csv")]
+        for path in [path for path in files if name != "main_figure" or path.suffix != ".csv"]:
             shutil.copyfile(path, FIGURES / cohort / path.name)
         notebook = index.stage[name]
+        parameters = "../docs/worked_study.md" if cohort == "laml" else f"../params/{cohort}.yaml"
         rows.append(
             f"| [{cohort}/{name}]({cohort}/{name}.png) | [{notebook[:2]}](../notebooks/{notebook}.ipynb) "
-            f"| [{cohort}](../params/{cohort}.yaml) | {index.text[name]} {DIFFERENCES.get(cohort, '')}".rstrip()
+            f"| [{cohort}]({parameters}) | {index.text[name]} {DIFFERENCES.get(cohort, '')}".rstrip()
             + " |"
         )
     return rows
@@ -48,20 +62,21 @@ def held_out_comparison() -> None:
         )
     table = pd.read_csv(shutil.copyfile(stored, FIGURES / "held_out_comparison.csv"))
     plt.style.use(st.plots.STYLE)
-    figure, axes = st.plots.panels(3, columns=3, height=2.1)
+    figure, axes = st.plots.panels(3, columns=1, height=1.75)
     for ax, method in zip(axes, ("catalysis", "guided clustering", "risk score"), strict=True):
         rows = table[table.method == method]
         st.plots.intervals(rows, ax=ax, value="gain", label="Gain over NBS", null=0, title=method)
         ax.set(xlim=(min(-0.1, table.low.min() - 0.01), table.high.max() + 0.01))
-        ax.locator_params(axis="x", nbins=3)
     figure.savefig(FIGURES / "held_out_comparison.png")
     figure.savefig(FIGURES / "held_out_comparison.pdf", metadata={"CreationDate": None})
 
 
-main(["run", *WANTED, "--out", str(RESULTS)], standalone_mode=False)
+studies = [worked_study() if cohort == "laml" else cohort for cohort in WANTED]
+main(["run", *studies, "--out", str(RESULTS)], standalone_mode=False)
 rows = []
 for cohort in WANTED:
-    (FIGURES / cohort).mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(FIGURES / cohort, ignore_errors=True)
+    (FIGURES / cohort).mkdir(parents=True)
     rows += copy_figures(cohort)
 for cohort in DIFFERENCES:
     for table in ("account", "characteristics", "scm"):
@@ -71,7 +86,8 @@ held_out_comparison()
     f"""# Figures
 
 `make figures` writes this folder. Each figure is here as PNG (300 dpi) and PDF, with its numbers in a CSV file
-for each panel. The run's own folder, `results/<cohort>/figures/`, also has SVG and the figures not listed here.
+for each panel. A main figure's numbers are left out, since they hold each patient's data.
+The run's own folder, `results/<cohort>/figures/`, also has SVG and the figures not listed here.
 The `table_*.csv` files of ovarian and lung tabulate the cohort, its subtypes and their SCM.
 
 [held_out_comparison](held_out_comparison.png) shows the gain in held-out concordance over NBS on six cohorts, with

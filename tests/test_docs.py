@@ -35,7 +35,7 @@ def test_python_examples_run(page, tmp_path, monkeypatch, capsys):
     exec("\n".join(blocks("python")[page]), {})
     printed = capsys.readouterr().out
     assert "The subtypes differ in survival" in printed and "mutated_in_others" in printed
-    assert (tmp_path / "survival.pdf").stat().st_size and (tmp_path / "my_model/model.json").exists()
+    assert (tmp_path / "main_figure.pdf").stat().st_size and (tmp_path / "my_model/model.json").exists()
     plt.close("all")
 
 

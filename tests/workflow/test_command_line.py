@@ -19,6 +19,7 @@ import pytest
 from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
+import stratalyst as st
 from stratalyst.data.simulate import simulate_mutations
 from stratalyst.workflow.cli import main
 from stratalyst.workflow.settings import shipped
@@ -156,6 +157,11 @@ def test_another_parameter_file_does_not_replace_a_finished_run(study, finished,
     assert (finished / "run.json").read_text() == before and (finished / "model/model.json").exists()
 
 
+def test_runs_of_one_name_in_two_folders_are_both_compared(finished, tmp_path):
+    copies = [shutil.copytree(finished, tmp_path / name / "study") for name in "ab"]
+    assert st.compare_runs(copies).run.tolist() == [str(Path("a/study")), str(Path("b/study"))]
+
+
 def test_a_missing_file_stops_the_command_at_once(tmp_path):
     (tmp_path / "study.yaml").write_text("data: {mutations: absent.maf}")
     done = CliRunner().invoke(main, ["run", "demo", str(tmp_path / "study.yaml"), "--out", str(tmp_path)])
@@ -168,6 +174,7 @@ def test_a_missing_file_stops_the_command_at_once(tmp_path):
 
 def test_assign_gives_back_the_runs_subtypes(study, finished):
     done = stratalyst("assign", finished, "calls.tsv", cwd=study)
+    assert done.stderr.index("Independent cohort: The subtypes") < done.stderr.index("The training cohort:")
     assert "research use only" in done.stderr and "Flagged: no mutated gene" in done.stderr
     assert "The subtypes differ in survival (PFI)" in done.stderr
     assert done.stdout.startswith("patient,subtype,confidence,flag,use,")

@@ -1,5 +1,6 @@
 """Finished runs, read back and set side by side."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -18,7 +19,10 @@ def compare_runs(runs: str | Path | Iterable[str | Path]) -> pd.DataFrame:
     """
     given = sorted(Path(runs).glob("*/")) if isinstance(runs, str | Path) else map(Path, runs)
     finished = [run for run in given if Folder(run).summary().get("finished")]
-    tables = {run.name: run / "tables" for run in finished if (run / "tables/headline.csv").exists()}
+    scored = [run for run in finished if (run / "tables/headline.csv").exists()]
+    names_repeat = len({run.name for run in scored}) < len(scored)
+    shared = os.path.commonpath([run.absolute() for run in scored]) if names_repeat else None
+    tables = {os.path.relpath(run, shared) if shared else run.name: run / "tables" for run in scored}
     if not tables:
         raise InputError(f"There is no finished run in {runs}: run a study's notebooks first.")
     table = pd.concat({name: read_csv(home / "headline.csv", []) for name, home in tables.items()})

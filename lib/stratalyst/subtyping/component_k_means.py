@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.cluster import KMeans
+from sklearn.utils.validation import check_is_fitted
 
 from stratalyst import defaults
 from stratalyst.parallel import one_blas_thread
@@ -43,6 +44,7 @@ class ComponentKMeans(ClusterMixin, BaseEstimator):
         return self
 
     def predict(self, X: pd.DataFrame) -> Any:
+        check_is_fitted(self)
         return self.assigner_.predict(X)
 
     def prepare(self, X: pd.DataFrame) -> Clustering:

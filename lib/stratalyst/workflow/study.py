@@ -84,9 +84,11 @@ class Study(Results):
 
     def save_delivery(self, delivered: Any) -> Self:
         """Save what `deliver` gave as ``model/``. The results that rest on it say so if it is unvalidated."""
-        with self._saving("step", "validation", identity=digest(delivered.subtypes_.tolist())) as scratch:
-            save_model(delivered.assigner_.labelled_by_subtype(), scratch / "model")
+        identity = digest(delivered.subtypes_.tolist(), delivered.verdict)
+        with self._saving("step", "validation", identity=identity):
+            pass
         results, mark = self._after("validation"), "Unvalidated. " * (delivered.evidence == "unvalidated")
+        results._save_model(delivered, delivered.verdict)
         return replace(results, prefix=results.prefix + mark)
 
     def save_signature(self, checked: Any) -> Self:
@@ -95,16 +97,23 @@ class Study(Results):
             save_model(checked, scratch / "model")
         return self._after("signature")
 
-    def save_independent(self, tested: Any, inputs: dict[str, str]) -> Self:
-        """Save what `check_independent` gave. A second model goes to ``shared_model/``."""
+    def save_independent(self, tested: Any, delivered: Any, inputs: dict[str, str]) -> Self:
+        """Add what `check_independent` found to the model's verdict. A second model goes to ``shared_model/``."""
         facts = {"identity": digest(tested.verdict), "inputs": {"independent": inputs}}
         with self._saving("step", "independent", **facts) as scratch:
             if tested.second_model:
                 save_model(tested.second_model, scratch / "shared_model")
-        return replace(self._after("independent"), prefix=self.prefix)
+        results = replace(self._after("independent"), prefix=self.prefix)
+        results._save_model(delivered, f"{tested.verdict}\nThe training cohort: {delivered.verdict}")
+        return results
 
     def load_model(self) -> Any:
         return load_model(self.folder.path)
+
+    def _save_model(self, delivered: Any, verdict: str) -> None:
+        model = delivered.assigner_.labelled_by_subtype()
+        with self._saving("model", "model") as scratch:
+            save_model(replace(model, findings=replace(model.findings, verdict=verdict)), scratch / "model")
 
     def _after(self, step: str) -> Self:
         prefix = "Simulated data. " if self.folder.steps()["cohort"]["simulated"] else ""
