@@ -35,7 +35,7 @@ def intervals(
     """A forest plot of ``value`` between ``low`` and ``high``, named by the first column."""
     axes, figures = axes_or_new(ax, "double"), table[[value, "low", "high"]].to_numpy(float)
     _draw(axes, figures, null, ["black"] * len(table))
-    _row_names(axes, [capitalised(shorten(name, 40)) for name in table.iloc[:, 0]])
+    _row_names(axes, [capitalised(shorten(str(name).replace("_", " "), 36)) for name in table.iloc[:, 0]])
     columns(axes, {"Value (95% interval)": [_written(*row) for row in figures]})
     axes.set(xlabel=label, title=title)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 5, 10], min_n_ticks=2))
@@ -46,31 +46,52 @@ def hazard_ratios(adjusted: Adjusted, *, names: pd.Series | None = None, ax: Axe
     """A forest plot of `adjusted_hazards`, with every level's patients and events. ``names`` are the subtypes'."""
     if adjusted.problem:
         raise InputError(adjusted.describe())
-    axes, table = axes_or_new(ax, "double"), adjusted.levels
-    subtypes = table["level"][table["variable"] == "subtype"].astype(int)
-    labels = (table["variable"].map(shorten) + " " + table["level"].map(shorten)).map(capitalised)
-    if names is not None:
-        labels.update(labels + ": " + subtypes.map(names).dropna().map(lambda name: shorten(name, 50)))
-    looks = subtypes.map(colours(subtypes)).reindex(table.index, fill_value="black")
-
-    figures = table[["hazard_ratio", "low", "high"]].to_numpy()
-    is_unknown = (table["events"] == 0) | (table["low"] < _RATIOS[0]) & (table["high"] > _RATIOS[1])
-    is_unknown &= ~table["reference"]
-    written = pd.Series([_written(*row) for row in figures]).mask(is_unknown, "too few events")
+    axes, rows = axes_or_new(ax, "double"), _forest_rows(adjusted.levels, {} if names is None else names)
     axes.set_xscale("log")
-    _draw(axes, np.where(is_unknown.to_numpy()[:, None], np.nan, figures.clip(*_RATIOS)), 1, looks.tolist())
-    _row_names(axes, labels.tolist())
-    cells = {
-        "Patients": table["patients"].map("{:,}".format),
-        "Events": table["events"].map("{:,}".format),
-        "Ratio (95% interval)": written.mask(table["reference"], "1 (reference)"),
-    }
-    columns(axes, cells)
-    for row in np.flatnonzero(table["variable"] != table["variable"].shift())[1:]:
+    _draw(axes, rows[["ratio", "low", "high"]].to_numpy(float).clip(*_RATIOS), 1, rows["colour"].tolist())
+    _row_names(axes, rows["label"].tolist())
+    columns(axes, rows[["Patients", "Events", "Ratio (95% interval)"]].fillna("").to_dict("list"))
+    for row in np.flatnonzero(rows["variable"] != rows["variable"].shift())[1:]:
         axes.axhline(row - 0.5, color="#DDDDDD", linewidth=0.5)
     axes.set_xlabel("Adjusted hazard ratio")
     plain_log(axes.xaxis, most=4)
-    return finished(axes, table, fit_rows=ax is None)
+    return finished(axes, adjusted.levels, fit_rows=ax is None)
+
+
+def _forest_rows(levels: pd.DataFrame, names: Any) -> pd.DataFrame:
+    """What each line shows. A covariate's levels stand under a line of its own."""
+    palette, rows = colours(levels["level"][levels["variable"] == "subtype"]), []
+    for variable, own in levels.groupby("variable", sort=False):
+        title, line = variable.replace("_", " "), {"variable": variable, "colour": "black"}
+        if variable != "subtype" and len(own) > 1:
+            rows.append(line | {"label": capitalised(shorten(title, 22))})
+        for level in own.itertuples():
+            if variable == "subtype":
+                name = names.get(int(level.level))
+                label = shorten(f"Subtype {level.level}: {name}" if name else f"Subtype {level.level}", 60)
+                line["colour"] = palette[level.level]
+            elif len(own) > 1:
+                label = f"   {shorten(level.level, 20)}"
+            else:
+                label = f"{capitalised(shorten(title, 14))} {level.level}"
+            rows.append(line | {"label": label} | _level_figures(level))
+    return pd.DataFrame(rows)
+
+
+def _level_figures(level: Any) -> dict[str, Any]:
+    figures = level.hazard_ratio, level.low, level.high
+    if level.reference:
+        written = "1 (reference)"
+    elif not level.events or (level.low < _RATIOS[0] and level.high > _RATIOS[1]):
+        written, figures = "too few events", (np.nan,) * 3
+    else:
+        written = _written(*figures)
+    cells = {
+        "Patients": f"{level.patients:,}",
+        "Events": f"{level.events:,}",
+        "Ratio (95% interval)": written,
+    }
+    return cells | dict(zip(("ratio", "low", "high"), figures, strict=True))
 
 
 def _draw(ax: Axes, figures: np.ndarray, null: float, looks: list[Any]) -> None:

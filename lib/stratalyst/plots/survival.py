@@ -120,7 +120,7 @@ def _numbers_at_risk(
         write(labels[subtype], 0, 8 - margin, down)
         for tick in ticks:
             at_risk = curve["at_risk"][curve["time"] / YEAR >= tick].to_numpy().max(initial=0)
-            write(f"{at_risk:.0f}", tick, 0, down, ha="center")
+            write(f"{at_risk:,.0f}", tick, 0, down, ha="center")
     return down + 8, margin
 
 

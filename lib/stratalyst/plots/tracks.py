@@ -29,7 +29,7 @@ def draw_tracks(
     key = {title: [(colour, f"{label} ({sizes[group]:,})") for (colour, label), group in entries]}
     strips = {title: groups.map(palette)}
     for column, values in pd.DataFrame(clinical).items():
-        label = capitalised(shorten(column, 18))
+        label = capitalised(shorten(str(column).replace("_", " "), 18))
         if label not in key and values.notna().any():
             strips[label], key[label] = _coloured(by_id(values, groups.index))
 
