@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from lifelines import KaplanMeierFitter
 from lifelines.utils import median_survival_times
@@ -42,3 +43,15 @@ def test_unrelated_outcomes_earn_no_claim(small, n_permutations, words):
     found = st.evaluation.subtyping_summary(delivery(noise, n_permutations), noise)["found"]
     assert words in found and "They differ" not in found and "They add" not in found
     assert "has a risk score" not in found
+
+
+def test_copies_count_once_and_an_age_in_days_is_not_quoted(small):
+    X, y = small.mutations, small.survival.assign(age=small.survival.age * 365)
+    X, y = (pd.concat([own, own[:30].rename(index="copy of {}".format)]) for own in (X, y))
+    cohort = replace(small, mutations=X, survival=y)
+    delivered = delivery(cohort)
+    who = st.evaluation.subtyping_summary(delivered, cohort)["who"]
+    n_copies = delivered.validation.n_copies
+    assert n_copies > 20 and f"{n_copies} seem to repeat" in who and "median age" not in who
+    counts = st.evaluation.subtype_overview(delivered, cohort)["Deaths, held-out"]
+    assert counts.str.split(" of ").str[1].astype(int).sum() == 150 - n_copies

@@ -66,16 +66,17 @@ def test_the_forest_plot_prints_lifelines_ratios_with_counts_and_references(smal
     modules += np.random.default_rng(0).normal(0, 0.3, modules.shape)  # Equal rows would pass for copies.
     checked = st.validate(KMeans(2, n_init=3), modules, y, 3, 0)
     stages = np.resize(["IV", "II", "III", "II", "I"], len(y))
-    clinical = y[["age"]].assign(stage=stages)
+    clinical = y[["age"]].assign(stage=stages, smoker=np.arange(120) % 3 // 2)
     adjusted = st.evaluation.adjusted_hazards(checked, modules, clinical)
     ax = st.plots.hazard_ratios(adjusted, names=pd.Series({1: "quiet", 2: "loud"}))
-    rows = {cells[0]: cells[1:] for cells in (row_texts(ax, row) for row in range(8))}
+    rows = {cells[0]: cells[1:] for cells in (row_texts(ax, row) for row in range(11))}
     assert list(rows) == [
         "Subtype 1: quiet",
         "Subtype 2: loud",
         "Age per 10 years",
         "Stage",
         *(f"   {stage}" for stage in ("I", "II", "III", "IV")),
+        *("Smoker", "   0", "   1"),
     ]
     events = y.event[stages == "II"]
     assert rows["   II"] == [str(len(events)), str(events.sum()), "1 (reference)"]
@@ -83,6 +84,6 @@ def test_the_forest_plot_prints_lifelines_ratios_with_counts_and_references(smal
     terms = pd.get_dummies(clinical, dtype=float).drop(columns="stage_II").assign(age=y.age / 10)
     frame = terms.assign(subtype=checked.held_out.subtype).join(y[["time", "event"]])
     fit = CoxPHFitter().fit(frame, "time", "event").summary.filter(like="exp(coef)")
-    for label, term in {"Age per 10 years": "age", "   IV": "stage_IV"}.items():
+    for label, term in {"Age per 10 years": "age", "   IV": "stage_IV", "   1": "smoker"}.items():
         printed = rows[label][2].replace(" to ", " ").replace("(", "").strip(")").split()
         assert list(map(float, printed)) == pytest.approx(list(fit.loc[term]), abs=0.006, rel=0.01)

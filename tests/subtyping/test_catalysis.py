@@ -157,3 +157,12 @@ def test_bad_input_is_refused(small, options, change, message):
     model = st.CatalysisClustering(st.NBS(small.network, 3, 2), Resampler()).set_params(**options)
     with pytest.raises(st.InputError, match=message):
         model.fit(small.mutations, change(small.survival))
+
+
+def test_the_baseline_keeps_every_subtype_where_the_tightest_anchor_never_settles(named_cohort):
+    cohort = named_cohort("uterine")
+    nbs = st.NBS(cohort.network, 8, 60, random_state=0)
+    model = st.CatalysisClustering(nbs, st.Resampler(), n_candidates=2, random_state=0)
+    model.fit(cohort.mutations, cohort.survival)
+    assert len(set(model.baseline_labels_) - {-1}) == 8
+    assert adjusted_rand_score(model.baseline_labels_, model.clusterer_.labels_) > 0.7

@@ -74,6 +74,11 @@ def _named(clinical: pd.DataFrame, names: Sequence[str], setting: str) -> pd.Dat
     return table
 
 
+def is_in_years(ages: pd.Series) -> bool:
+    """Some tables give age in days, or as a group's name."""
+    return bool(pd.api.types.is_numeric_dtype(ages) and 1 < ages.median() < 120)
+
+
 def _too_varied(values: pd.Series) -> bool:
     return values.dtype == object and values.nunique() > MAX_LEVELS
 
@@ -87,7 +92,7 @@ def columns_named(columns: Sequence[str], names: Sequence[str] | None) -> list[s
 def describe_covariates(table: pd.DataFrame, names: Sequence[str] | None = None) -> str:
     absent = " and ".join(name for name in _USUAL if name not in table and names is None)
     used = (
-        f"The clinical covariates are {', '.join(table)}."
+        f"The clinical values allowed for: {', '.join(table)}."
         if len(table.columns)
         else "There are no clinical covariates."
     )

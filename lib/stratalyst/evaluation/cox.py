@@ -10,7 +10,7 @@ from lifelines.exceptions import ConvergenceError, ConvergenceWarning
 from lifelines.statistics import proportional_hazard_test
 
 from stratalyst.errors import InputError
-from stratalyst.evaluation.covariates import level_terms, model_terms
+from stratalyst.evaluation.covariates import is_in_years, level_terms, model_terms
 from stratalyst.evaluation.folds import Fold
 from stratalyst.evaluation.validation import Validation
 from stratalyst.evaluation.verdict import MIN_EVENTS
@@ -33,7 +33,7 @@ class Adjusted:
     problem: str = ""
     levels: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The terms as a forest plot lists them: by ``variable`` and ``level``, each ``reference`` included, with their
-    ``patients`` and ``events``. Age is per ten years here, and per year in ``terms``."""
+    ``patients`` and ``events``. Numbers have a unit that suits them, such as ten years of age."""
 
     def describe(self) -> str:
         if self.problem:
@@ -78,9 +78,16 @@ def adjusted_hazards(validation: Validation, mutations: pd.DataFrame, clinical: 
 def _levels(cases: pd.DataFrame, events: pd.Series, ratios: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for name, values in cases.loc[:, cases.nunique() > 1].items():
-        if pd.api.types.is_numeric_dtype(values):
+        is_number = pd.api.types.is_numeric_dtype(values)
+        if is_number and values.nunique() > 2:
             variable, unit, step = _unit(name, values)
             rows.append((variable, unit, len(values), events.sum(), False, *ratios.loc[name] ** step))
+            continue
+        if is_number:
+            for level in sorted(set(values)):
+                own, step = values == level, float(level) - float(values.min())
+                figures = ratios.loc[name] ** step if step else (1, np.nan, np.nan)
+                rows.append((name, f"{level:g}", own.sum(), events[own].sum(), not step, *figures))
             continue
         for level, term in level_terms(name, values).items():
             own, figures = values == level, ratios.loc[term] if term else (1, np.nan, np.nan)
@@ -88,13 +95,14 @@ def _levels(cases: pd.DataFrame, events: pd.Series, ratios: pd.DataFrame) -> pd.
     return pd.DataFrame(rows, columns=["variable", "level", "patients", "events", "reference", *ratios])
 
 
-def _unit(name: str, values: pd.Series) -> tuple[str, str, int]:
+def _unit(name: str, values: pd.Series) -> tuple[str, str, float]:
     """A numeric term's variable, its unit in words, and how many of the term's own units that is."""
     if name == _BURDEN:
         return "burden", "per doubling", 1
-    if name.casefold() == "age" and 1 < values.median() < 120:
+    if name.casefold() == "age" and is_in_years(values):
         return name, "per 10 years", 10
-    return name, "per unit", 1
+    step = 10.0 ** np.floor(np.log10(values.std()))  # So that platelets do not get a ratio of 1.00.
+    return name, "per unit" if step == 1 else f"per {step:,g}", step
 
 
 def added_concordance(validation: Validation, clinical: pd.DataFrame, survival: pd.DataFrame) -> pd.DataFrame:

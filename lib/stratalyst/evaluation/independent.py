@@ -42,6 +42,9 @@ class Independent:
     """Across assays, the model that was tested: the same method, fitted to the genes that both cohorts cover."""
     p_value: float = np.nan
     """Of a permutation log-rank test between the subtypes."""
+    n_scored: int = 0
+    n_events: int = 0
+    """The patients who have a subtype and an outcome, and their events."""
 
     @property
     def scored(self) -> bool:
@@ -116,12 +119,13 @@ def check_independent(
     verdict = " ".join(
         filter(None, [f"{opening}:", _finding(table, p, known), describe_recurring(markers), *notes])
     )
+    result = Independent(verdict, assigned, table, markers, None, p, len(known), int(known["event"].sum()))
     if not meeting.is_refitted:
-        return Independent(verdict, assigned, table, markers, p_value=p)
+        return result
     second = _with_findings(
         meeting.model, table if known["event"].sum() >= MIN_EVENTS else table[:0], p, verdict
     )
-    return Independent(verdict, second.assign(meeting.new), table, markers, second, p)
+    return replace(result, assigned=second.assign(meeting.new), second_model=second)
 
 
 def _match_assays(

@@ -78,6 +78,10 @@ class Validation:
         own = self._named(name)[self.patients["fold"].to_numpy(), np.arange(len(self.patients))]
         return pd.Series(own, self.patients.index, name="subtype")
 
+    def counted_once(self, name: str) -> pd.Series:
+        """The same `subtypes`, less the ids that repeat another id's patient."""
+        return self.subtypes(name)[~self.patients["same_as"].duplicated()]
+
     def risk_groups(self, labelings: np.ndarray) -> np.ndarray:
         return risk_groups(labelings, self.patients["fold"].to_numpy(), Outcomes.of(self.patients))
 

@@ -59,21 +59,22 @@ def hazard_ratios(adjusted: Adjusted, *, names: pd.Series | None = None, ax: Axe
 
 
 def _forest_rows(levels: pd.DataFrame, names: Any) -> pd.DataFrame:
-    """What each line shows. A covariate's levels stand under a line of its own."""
+    """What each line shows. A covariate with several levels, or a long name, gets a line as its heading."""
     palette, rows = colours(levels["level"][levels["variable"] == "subtype"]), []
     for variable, own in levels.groupby("variable", sort=False):
         title, line = variable.replace("_", " "), {"variable": variable, "colour": "black"}
-        if variable != "subtype" and len(own) > 1:
-            rows.append(line | {"label": capitalised(shorten(title, 22))})
+        has_heading = variable != "subtype" and (len(own) > 1 or len(title) > 12)
+        if has_heading:
+            rows.append(line | {"label": capitalised(shorten(title, 26))})
         for level in own.itertuples():
             if variable == "subtype":
                 name = names.get(int(level.level))
-                label = shorten(f"Subtype {level.level}: {name}" if name else f"Subtype {level.level}", 60)
+                label = shorten(f"Subtype {level.level}: {name}" if name else f"Subtype {level.level}", 70)
                 line["colour"] = palette[level.level]
-            elif len(own) > 1:
+            elif has_heading:
                 label = f"   {shorten(level.level, 20)}"
             else:
-                label = f"{capitalised(shorten(title, 14))} {level.level}"
+                label = f"{capitalised(shorten(title))} {level.level}"
             rows.append(line | {"label": label} | _level_figures(level))
     return pd.DataFrame(rows)
 

@@ -108,7 +108,7 @@ def held_out_probabilities(checked: SignatureValidation, *, ax: Axes | None = No
     slanted: dict[str, Any] = (
         {"rotation": 30, "ha": "right"} if len(names) * max(map(len, names)) > 50 else {}
     )
-    ax.set_xticks(range(len(names)), names, **slanted)
+    ax.set_xticks(range(len(names)), names, **({"rotation": 90} if len(names) > 8 else slanted))
     ax.set(ylabel="Held-out probability\nof the true class", ylim=(-0.03, 1.03))
     if not np.isnan(checked.auc.value):
         ax.set_title(f"AUC {checked.auc}")

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from stratalyst.evaluation.validation import Validation
-from stratalyst.evaluation.verdict import quoted_p
+from stratalyst.evaluation.verdict import quoted_p, was_tested
 from stratalyst.headings import capitalised, endpoint_name
 from stratalyst.plots.margins import draw_key, named
 from stratalyst.plots.style import GREY, SMALL, axes_or_new, colours, finished, scaled
@@ -35,15 +35,15 @@ def held_out_survival(
     steering, and show the same p-value. The others show their concordance.
     """
     method = method or validation.delivered
-    if method == validation.method and validation.p_value is not None:
+    if method == validation.method and was_tested(validation):
         result = f", permutation {quoted_p(validation)}"
-    elif method == validation.delivered and validation.p_value is not None:
+    elif method == validation.delivered and was_tested(validation):
         result = f"; with steering, {quoted_p(validation)}"
     else:
         score = validation.estimate(method).value
         result = "" if np.isnan(score) else f", concordance {score:.2f}"
     title = f"{capitalised(shorten(method, 30))}\nHeld-out{result}"
-    subtypes = validation.subtypes(method)
+    subtypes = validation.counted_once(method)
     return kaplan_meier(subtypes, validation.patients, names=names, title=title, endpoint=endpoint, ax=ax)
 
 
@@ -186,6 +186,6 @@ def permutations(validation: Validation, *, ax: Axes | None = None) -> Axes:
         label="permuted",
     )
     ax.axvline(observed, color="black", label="real")
-    ax.set(xlabel="Held-out log-rank χ²", ylabel="Permutations")
+    ax.set(xlabel="Held-out log-rank χ²", ylabel="Permutations", ylim=(0, None if len(finite) else 1))
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderaxespad=0)
     return finished(ax, table)

@@ -26,11 +26,13 @@ def draw_tracks(
     title, palette = "Subtype" if groups.name == "subtype" else "Class", colours(groups)
     labels, sizes = {} if names is None else names.to_dict(), groups.value_counts()
     entries = zip(named(palette, labels), palette, strict=True)
-    key = {title: [(colour, f"{label} ({sizes[group]:,})") for (colour, label), group in entries]}
+    key = {title: [(colour, f"{label} (n = {sizes[group]:,})") for (colour, label), group in entries]}
     strips = {title: groups.map(palette)}
     for column, values in pd.DataFrame(clinical).items():
-        label = capitalised(shorten(str(column).replace("_", " "), 18))
-        if label not in key and values.notna().any():
+        label = capitalised(shorten(str(column).replace("_", " "), 24))
+        while label in (*key, "Mutation"):
+            label += "′"
+        if values.notna().any():
             strips[label], key[label] = _coloured(by_id(values, groups.index))
 
     top = -1 - len(strips)

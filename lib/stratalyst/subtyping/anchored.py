@@ -17,6 +17,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from stratalyst.compiled import compiled
+from stratalyst.subtyping.consensus import UnfilledError
 from stratalyst.subtyping.nmf import solve_loadings
 from stratalyst.subtyping.rules import Rule, left_out_closeness
 
@@ -58,6 +59,10 @@ class AnchoredRefit:
         probes = np.linspace(0, n - 1, min(_PROBES, n)).astype(int)
         for anchor in _ANCHORS:
             fit = self._solve([_NOTHING], anchor, _BASELINE_TOLERANCE)
+            if (
+                least is None and not fit.converged[0]
+            ):  # With many subtypes, a tight anchor's steps can circle.
+                continue
             agreement = adjusted_rand_score(consensus, fit.labels[0])
             if least is None:
                 least = _AGREEMENT * agreement
@@ -68,6 +73,10 @@ class AnchoredRefit:
             moved[np.arange(len(probes)), probes] = False
             if moved.any(axis=0).sum() >= _MOVABLE:
                 break
+        if least is None:
+            raise UnfilledError(
+                f"Catalysis finds no stable fit of {len(self._member)} subtypes. Lower n_clusters."
+            )
 
     def labelings(self, additions: Sequence[np.ndarray]) -> np.ndarray:
         """The real patients' labels with each set of rows added; the baseline's where a refit never settles."""

@@ -44,5 +44,7 @@ def survival_summary(labels: Any, survival: pd.DataFrame) -> pd.DataFrame:
             is_known = latest["survival"] == 0 or curve["time"].iloc[-1] >= years * YEAR
             for suffix, column in {"": "survival", "_low": "lower", "_high": "upper"}.items():
                 row[f"survival_{years}y{suffix}"] = latest[column] if is_known else np.nan
-        rows[name] = row
+        rows[name] = row | {
+            "followed_5y": curve["at_risk"][curve["time"] >= 5 * YEAR].to_numpy().max(initial=0)
+        }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("subtype")

@@ -1,6 +1,7 @@
 """A table's numbers and headings, as a reader should see them."""
 
 import re
+from typing import Any
 
 import pandas as pd
 
@@ -19,8 +20,21 @@ def rounded(table: pd.DataFrame) -> pd.DataFrame:
     return table.round(3).assign(**chances)
 
 
+def as_given(table: pd.DataFrame) -> pd.DataFrame:
+    """For a report: a table whose columns we did not name. Decimals are cut to four significant digits."""
+
+    def text(value: Any) -> str:
+        if pd.isna(value):
+            return ""
+        if not isinstance(value, float):
+            return str(value)
+        return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+    return table.astype(object).map(text)
+
+
 def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """For a report: every cell as text, each interval beside its estimate, and headings in words."""
+    """For a report, one of our own tables: every cell as text, an interval as one cell, and headings in words."""
     columns = {name: _as_text(name, values) for name, values in table.items()}
     headings = {name: column_heading(name) for name in columns}
     for low in table.filter(regex=r"^(\w+_)?low$"):
@@ -41,16 +55,22 @@ def _as_text(name: str, values: pd.Series) -> list[str]:
     if name in _CHANCES:
         return list(map(_chance, values))
     if _SHARES.fullmatch(name):
-        return ["" if pd.isna(share) else f"{share:.0%}" for share in values]
+        return list(map(_share, values))
     largest = values.abs().max()
     decimals = 0 if (values.dropna() % 1 == 0).all() else 3 if largest <= 1 else 2 if largest < 100 else 1
     return [_number(value, decimals) for value in values]
 
 
+def _share(share: float) -> str:
+    if pd.isna(share):
+        return ""
+    return "< 1%" if 0 < share <= 0.005 else f"{share:.0%}"
+
+
 def _number(value: float, decimals: int) -> str:
     if pd.isna(value):
         return ""
-    if 0 < value < 0.5 * 0.1**decimals:  # It may be a p-value in a table of the user's own.
+    if 0 < value < 0.5 * 0.1**decimals:
         return f"< {0.1**decimals:.{decimals}f}"
     return f"{value:z,.{decimals}f}".replace("-", "−")
 

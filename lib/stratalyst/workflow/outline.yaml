@@ -67,7 +67,7 @@ appendix:
     consensus: How stable network-based stratification is
     choice_of_k: The number of subtypes
     sensitivity: The ensembles' settings
-  Checks of the generator and its catalysts:
+  Checks of the synthetic patients that catalysis uses:
     wgan_training: Training the generator
     wgan_fidelity: Synthetic profiles against patients
     fidelity: Synthetic profiles against patients
@@ -82,6 +82,7 @@ appendix:
 terms:
   adjusted Rand index: "Agreement between two ways of grouping the same patients: 1 for the same groups, and 0 for chance."
   AUC: "Area under the ROC curve: the chance that two samples of different classes are ranked the right way round."
+  baseline: Catalysis without any catalysts, against which their effect is measured.
   burden: The number of mutated genes in a tumour.
   catalysis: "Catalysis Clustering (Andreeva et al. 2020): synthetic patients, the catalysts, are added to move the boundaries between subtypes, and are then removed."
   CLA: "Complete linear aggregation: SVM-RFE is repeated on resampled patients, and its ranks are summed."
@@ -95,13 +96,13 @@ terms:
   ER: Oestrogen receptor.
   fold: One of the parts into which the patients are divided, so that each part can be held out in turn.
   GAN: Generative adversarial network, which draws synthetic patients.
-  guided clustering: The default method. It groups tumours by their genes, and lets survival steer it only as far as the evidence goes.
+  guided clustering: The default method. It groups tumours by their genes, and also by their risk score, which counts for more the better it predicts survival.
   hazard ratio: How many times as fast events occur in a group as in its reference group.
   held-out: Judged on patients who had no part in building the model, as new patients would be.
   in-sample: Judged on the same patients that built the model, which flatters it.
   IQR: Interquartile range.
   Jaccard index: The share of two sets' members that are in both.
-  k-means: A standard clustering method, which never sees outcomes.
+  k-means: A standard way to form groups of similar patients.
   Kuncheva index: "The overlap of two gene lists beyond chance: 1 for the same list, and 0 for unrelated ones."
   Lasso-Cox: A Cox model that keeps only a few of many genes.
   MAF: Mutation annotation format, a table with a row for each mutation.
@@ -113,8 +114,10 @@ terms:
   permutation: A repeat of the analysis with the outcomes shuffled among the patients. It shows what chance alone gives.
   PFI: Progression-free interval.
   PFS: Progression-free survival.
+  principal component: One of a few axes that sum up how many genes vary together.
   q-value: The share of false findings to expect among the genes that are at least this significant.
   RFS: Relapse-free survival.
+  risk score: A number for each patient, higher being worse. It is a weighted sum of the tumour's genes, with weights learnt from survival.
   ROC: Receiver operating characteristic, the curve of sensitivity against the rate of false positives.
   SCAN-B: Sweden Cancerome Analysis Network, Breast.
   Schoenfeld residuals: A check that a hazard ratio stays the same over time.

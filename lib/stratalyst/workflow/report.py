@@ -11,14 +11,15 @@ import jinja2
 import pandas as pd
 import yaml
 
-from stratalyst.headings import column_heading
+from stratalyst.headings import capitalised
 from stratalyst.storage.folder import Folder, Record
 from stratalyst.storage.provenance import versions
 from stratalyst.storage.tables import read_csv, write_csv, write_workbook
-from stratalyst.workflow.cells import readable
+from stratalyst.workflow.cells import as_given, readable
 
 Sections = dict[str, list[Record]]
 
+_PARTS = ("opening", "results", "appendix")
 _KINDS = ("verdict", "text", "figure", "table")
 """What a section shows, in the order that results of one name take."""
 _ONLY_IN_FILES = {
@@ -41,10 +42,13 @@ def write_report(target: Path, folder: Folder, records: list[Record], header: Re
 
     for item in figures:
         item["image"] = base64.b64encode((folder.path / f"figures/{item['name']}.png").read_bytes()).decode()
+    outline = yaml.safe_load(_resource("outline.yaml"))
+    titled = {name for part in _PARTS for titles in outline[part].values() for name in titles}
+    ours = titled - {"known_classes"}  # Its columns are the user's classes.
     for item in tables:
         table = sheets[item["name"]].drop(columns=_ONLY_IN_FILES.get(item["name"], []), errors="ignore")
-        item |= {"length": len(table), "shown": readable(table.head(item["rows"]))}
-    outline = yaml.safe_load(_resource("outline.yaml"))
+        formatted = readable if item["name"] in ours else as_given
+        item |= {"length": len(table), "shown": formatted(table.head(item["rows"]))}
     parts = _arranged([item for item in items if item["kind"] in _KINDS], outline)
     generator_last = sorted(items, key=lambda item: item["name"] == "generator")
     methods = [item["text"] for item in generator_last if item["kind"] == "methods"]
@@ -67,7 +71,7 @@ def write_report(target: Path, folder: Folder, records: list[Record], header: Re
 def _arranged(items: list[Record], outline: Record) -> dict[str, Sections]:
     """The ``opening``, ``results`` and ``appendix``, each figure and table with its ``title`` and ``number``."""
     left = [item for item in items if item["kind"] != "table" or len(item["shown"])]
-    parts: dict[str, Sections] = {part: {} for part in ("opening", "results", "appendix")}
+    parts: dict[str, Sections] = {part: {} for part in _PARTS}
     for part, sections in parts.items():
         for heading, titles in outline[part].items():
             places = list(titles)
@@ -82,7 +86,10 @@ def _arranged(items: list[Record], outline: Record) -> dict[str, Sections]:
     counts: Counter[str] = Counter()
     for item in _every_item(parts):
         counts[item["kind"]] += 1
-        item |= {"number": counts[item["kind"]], "title": item.get("title") or column_heading(item["name"])}
+        item |= {
+            "number": counts[item["kind"]],
+            "title": item.get("title") or capitalised(item["name"].replace("_", " ")),
+        }
     return parts
 
 

@@ -73,7 +73,8 @@ class Results:
         content = as_csv(result) if isinstance(result, pd.DataFrame) else repr(result)
         with self._saving("step", name, identity=digest(content), **facts):
             pass
-        return self._after(name)
+        later = self._after(name)
+        return replace(later, prefix=self.prefix or later.prefix)
 
     def say(self, name: str, *sentences: str, kind: Literal["text", "verdict", "methods"] = "text") -> None:
         """Show computed text, and keep it for the report, which has a section for ``methods``."""
