@@ -2,13 +2,18 @@ PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint notebooks figures bench docs wheel-check
+.PHONY: run test test-library test-notebooks lint notebooks figures bench docs wheel-check
 
 run: $(INSTALLED)  ## The two simulated demos, offline
 	$(BIN)/stratalyst run demo demo_expression
 
 test: lint  ## Lint, types, pytest, and the notebooks under nbval
+	$(MAKE) -j 2 test-library test-notebooks
+
+test-library: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadgroup
+
+test-notebooks: $(INSTALLED)
 	rm -rf notebooks/results notebooks/.stratalyst-study.json
 	$(BIN)/pytest --nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg -W default notebooks
 
